@@ -1,0 +1,1 @@
+"""Find what causes what in English text."""

@@ -1,0 +1,3 @@
+from causemine.cli.app import main
+
+main()

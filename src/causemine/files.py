@@ -1,0 +1,30 @@
+"""Output that appears whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from causemine.errors import WriteError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of `path` only if the block succeeds."""
+    target = path.resolve()  # write through a symbolic link instead of replacing it
+    if target.exists() and not target.is_file():
+        raise WriteError(f"cannot write {path}: it is not a regular file")
+    draft = target.with_name(f".{os.urandom(6).hex()}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch()
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""Runs model folders: manifests, tokenising, ONNX sessions and span decoding."""

@@ -1,0 +1,21 @@
+"""Subword tokens, in overlapping windows where a text is longer than the network's limit."""
+
+from pathlib import Path
+
+from tokenizers import Encoding, Tokenizer
+
+
+class Windower:
+    """Tokenises for inference and training alike."""
+
+    def __init__(self, tokenizer_file: Path, max_tokens: int) -> None:
+        self.tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(max_tokens, stride=max_tokens // 4)
+        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is only text
+
+    def windows(self, text: str) -> list[Encoding]:
+        """Windows that cover the whole text, each with its special tokens and offsets into `text`."""
+        # A lone surrogate is not valid UTF-8; its one-character replacement keeps the offsets.
+        first = self.tokenizer.encode(text.encode(errors="replace").decode())
+        return [first, *first.overflowing]
