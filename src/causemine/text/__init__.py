@@ -1,0 +1,1 @@
+"""Sentences, language and context: everything that works on text alone."""
