@@ -1,0 +1,1 @@
+"""Training, whose only product is a model folder. Needs the `train` extra."""
