@@ -74,7 +74,7 @@ def _own_columns(metadata: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         name = stem = str(key)
         while stem.startswith("metadata."):
             stem = stem.removeprefix("metadata.")
-        yield f"metadata.{name}" if stem in COLUMNS else name, value
+        yield f"metadata.{name}" if stem.lower() in COLUMNS else name, value
 
 
 def _one_line(text: str) -> str:
