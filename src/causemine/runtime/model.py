@@ -2,13 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from causemine.errors import UsageError
+from causemine.records import Relation
 from causemine.runtime.folder import Manifest
 
 Scores = dict[str, NDArray[np.float64]]
+
+
+class Reading(NamedTuple):
+    """What a model says of one text. Offsets are into that text; `relations` is None where only scores were asked."""
+
+    score: float
+    counterfactual: bool
+    relations: tuple[Relation, ...] | None
 
 
 class Model(ABC):
@@ -28,3 +39,17 @@ class Model(ABC):
     def calibrated(self, logits: NDArray[np.float32]) -> Scores:
         tasks = self.manifest.tasks.items()
         return {name: task.probabilities(logits[:, column]) for column, (name, task) in enumerate(tasks)}
+
+    def detect(self, texts: Sequence[str], task: str, threshold: float) -> list[Reading]:
+        """Each text's score on one task. A model that takes short cuts needs the threshold, to take safe ones."""
+        return self.readings(self.scores(texts), task)
+
+    def readings(self, scores: Scores, task: str) -> list[Reading]:
+        flags = [False] * len(scores[task])
+        if "counterfactual" in scores:
+            flags = (scores["counterfactual"] >= self.manifest.tasks["counterfactual"].threshold).tolist()
+        return [Reading(score, flag, None) for score, flag in zip(scores[task].tolist(), flags, strict=True)]
+
+    def read(self, texts: Sequence[str], threshold: float) -> list[Reading]:
+        """Each text's causal score and relations."""
+        raise UsageError("this model scores sentences but finds no spans: use detect, or extract with another model")

@@ -14,18 +14,23 @@ PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 CUDA_ADVICE = "Replace onnxruntime with onnxruntime-gpu on a machine with an NVIDIA GPU, or use the cpu device"
 
 
-def open_session(path: Path, device: str = "cpu") -> Session:
+def open_session(network: Path | bytes, device: str = "cpu") -> Session:
     """A single-threaded session. Callers run texts side by side, so results never depend on the thread count."""
-    if device not in PROVIDERS:
-        raise UsageError(f"unknown device {device!r}; choose from {', '.join(PROVIDERS)}")
-    provider = PROVIDERS[device]
-    if provider not in onnxruntime.get_available_providers():
-        raise ModelError(f"this ONNX Runtime has no CUDA provider. {CUDA_ADVICE}")
+    provider = find_provider(device)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it plans per input shape, and every text has its own
     options.log_severity_level = 3
-    session = Session(str(path), options, providers=[provider])
+    # The fused add-and-normalise kernel is four times slower on a CPU than its two parts.
+    session = Session(network, options, providers=[provider], disabled_optimizers=["SkipLayerNormFusion"])
     if provider not in session.get_providers():  # ONNX Runtime falls back to the CPU silently
         raise ModelError(f"the CUDA provider did not start. {CUDA_ADVICE}")
     return session
+
+
+def find_provider(device: str) -> str:
+    if device not in PROVIDERS:
+        raise UsageError(f"unknown device {device!r}; choose from {', '.join(PROVIDERS)}")
+    if PROVIDERS[device] not in onnxruntime.get_available_providers():
+        raise ModelError(f"this ONNX Runtime has no CUDA provider. {CUDA_ADVICE}")
+    return PROVIDERS[device]

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+from typer import Option
+
+from causemine.cli import options
+from causemine.errors import UsageError
+
+
+def detect(
+    inputs: options.Inputs,
+    output: options.Output = None,
+    task: options.TaskName = None,
+    fast: Annotated[bool, Option("--fast", help="Use the screening model alone: far quicker, less accurate.")] = False,
+    unique: options.Unique = False,
+    keep_all: options.KeepAll = False,
+    no_split: options.NoSplit = False,
+    text_column: options.TextColumn = None,
+    model: options.ModelName = "default",
+    threshold: options.Threshold = None,
+    threads: options.Threads = None,
+    device: options.Device = "cpu",
+) -> None:
+    """Score sentences, without finding spans."""
+    from causemine.cli.job import Job
+    from causemine.filters import select
+    from causemine.miner import load
+
+    if fast and model not in ("default", "fast"):
+        raise UsageError("--fast is a bundled model of its own: give --fast or --model, not both")
+    miner = load("fast" if fast else model, threshold=threshold, threads=threads, device=device)
+    job = Job(inputs, output, text_column)
+    sentences = miner.detect_many(job.documents(), task=task, keep_all=keep_all, split=not no_split, tally=job.tally)
+    job.deliver(select(sentences, unique=unique))

@@ -1,0 +1,98 @@
+"""What `extract` and `detect` do around the miner: inputs, progress, output, summary and exit code."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import typer
+
+from causemine.cli.messages import close_stdout, say
+from causemine.errors import ReadError, UsageError
+from causemine.miner import Tally
+from causemine.readers import find_files, read_file
+from causemine.records import Document, Sentence
+from causemine.writers import output_format, write
+from causemine.writers.jsonl import write_lines
+
+
+class Job:
+    def __init__(self, inputs: list[str], output: Path | None, text_column: str | None) -> None:
+        self.began = time.perf_counter()
+        self.output = output
+        self.text_column = text_column
+        self.tally = Tally()
+        self.faults = 0
+        self.files_done = 0
+        self.findings_kept = 0
+        if output:
+            output_format(output)
+        self.files = find_files(inputs, self.report_fault, say)
+        if output and output.exists() and any(path.exists() and path.samefile(output) for path in self.files):
+            raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
+
+    def documents(self) -> Iterator[Document]:
+        for path in self.files:
+            yield from read_file(path, text_column=self.text_column, on_note=say, on_error=self.report_fault)
+            self.files_done += 1
+        if self.faults and not self.tally.documents:
+            raise typer.Exit(1)  # nothing could be read: leave any earlier output as it is
+
+    def report_fault(self, error: ReadError) -> None:
+        self.faults += 1
+        say(f"causemine: {error}")
+
+    def deliver(self, sentences: Iterable[Sentence]) -> None:
+        """Run the job to its end."""
+        sentences = self.counted(sentences)
+        someone_is_typing = Path("-") in self.files and sys.stdin.isatty()
+        if sys.stderr.isatty() and not someone_is_typing:
+            from causemine.cli.progress import progress_bar
+
+            with progress_bar(lambda: (self.files_done, self.counts()), len(self.files)):
+                self.emit(sentences)
+        else:
+            self.emit(sentences)
+        say(self.summary())
+        if self.faults:
+            raise typer.Exit(1)
+
+    def emit(self, sentences: Iterable[Sentence]) -> None:
+        if self.output:
+            write(sentences, self.output)
+        elif sys.stdout.isatty():
+            from causemine.cli.progress import results_console
+            from causemine.writers.terminal import show
+
+            show(sentences, results_console())
+        else:
+            try:
+                write_lines(sentences, sys.stdout.buffer)
+                sys.stdout.flush()
+            except BrokenPipeError:  # `| head` has all that it wants
+                close_stdout()
+                raise typer.Exit from None
+
+    def counted(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for sentence in sentences:
+            self.findings_kept += sentence.has_finding
+            yield sentence
+
+    def counts(self) -> str:
+        return f"{plural(self.tally.findings, 'finding')} in {plural(self.tally.sentences, 'sentence')}"
+
+    def summary(self) -> str:
+        seconds = time.perf_counter() - self.began
+        parts = [f"{self.counts()} from {plural(self.tally.documents, 'document')}, in {seconds:.1f} s"]
+        if self.findings_kept != self.tally.findings:
+            parts.append(f"{self.findings_kept:,} kept by the filters")
+        parts += [f"{count:,} skipped ({reason})" for reason, count in self.tally.skipped.items()]
+        if self.faults:
+            parts.append(f"{plural(self.faults, 'input')} not fully read")
+        if self.output:
+            parts.append(f"wrote {self.output}")
+        return "; ".join(parts)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
