@@ -70,6 +70,6 @@ def _rows(file: str) -> list[dict[str, str]]:
 
 def _answers() -> list[dict[str, Any]]:
     """The test labels, which the organisers released in a workbook a year later."""
-    workbook = CalamineWorkbook.from_path(fetch("fnp2020-annotation-details.xlsx"), load_merged_cells=False)
-    header, *rows = workbook.get_sheet_by_name("Data sets").to_python()
+    workbook = CalamineWorkbook.from_path(fetch("fnp2020-annotation-details.xlsx"))
+    header, *rows = workbook.get_sheet_by_name("Data sets", load_merged_cells=False).to_python()
     return [dict(zip(map(str, header), row, strict=True)) for row in rows]

@@ -36,13 +36,26 @@ def read_labels(
     with_text = [(number, row) for number, row in numbered if _filled(row.get(text))]
     if len(with_text) < len(numbered):
         note(f"{path}: left out {len(numbered) - len(with_text)} rows with no text")
-    if not label_column and {"cause", "effect"} <= set(columns) and not {"label", "gold"} & set(columns):
+    if not label_column and {"cause", "effect"} <= set(columns):
+        _check_labels_agree_with_spans(path, with_text)
         return sheet_examples(path, with_text, text, note)
     label = _column(path, columns, "label", [label_column] if label_column else LABEL_COLUMNS)
     labelled = [(number, row) for number, row in with_text if _filled(row.get(label))]
     if len(labelled) < len(with_text):
         note(f"{path}: left out {len(with_text) - len(labelled)} rows with no label")
     return [_example(f"{path}, row {number}", row, text, label) for number, row in labelled]
+
+
+def _check_labels_agree_with_spans(path: Path, rows: Iterable[tuple[int, Row]]) -> None:
+    for number, row in rows:
+        if _filled(row.get("label")):
+            has_pair = _filled(row.get("cause")) or _filled(row.get("effect"))
+            causal = has_pair and str(row.get("status")).strip().lower() != "denied"
+            if _label(f"{path}, row {number}", row["label"]) != causal:
+                raise DataError(
+                    f"{path}, row {number}: its label disagrees with its cause and effect. To go by the labels, "
+                    "add --label-column label; to go by the causes and effects, remove the label column"
+                )
 
 
 def _example(place: str, row: Row, text_column: str, label_column: str) -> Example:

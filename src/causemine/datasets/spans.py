@@ -75,6 +75,11 @@ def sheet_examples(
 
 def _pair(place: str, text: str, row: dict[str, Any]) -> Relation:
     cues, causes, effects = (_occurrences(text, _cell(row, name)) for name in ("cue", "cause", "effect"))
+    pointers = iter(_cell(row, "via").split("; "))  # they stand in for the sides that lie in another sentence
+    if _cell(row, "cause") and not causes:
+        causes = _occurrences(text, next(pointers, ""))
+    if _cell(row, "effect") and not effects:
+        effects = _occurrences(text, next(pointers, ""))
     if _cell(row, "cue") and not cues:
         raise DataError(f"{place}: the cue {_cell(row, 'cue')!r} is not in the sentence. Copy its exact words")
     if not (cues or causes or effects):
