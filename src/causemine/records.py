@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, get_args
 
+from causemine.highlight import sentence_html
+
 Status = Literal["asserted", "hedged", "denied"]
 Sign = Literal["promotes", "inhibits", "affects"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -118,6 +120,9 @@ class Sentence:
     def has_finding(self) -> bool:
         """Denied relations count: they are findings, though the sentence is not causal."""
         return self.causal or bool(self.relations)
+
+    def _repr_html_(self) -> str:
+        return sentence_html(self)
 
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = {

@@ -1,0 +1,106 @@
+"""A graph as networkx, GraphML, JSON or CSV."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from causemine.errors import UsageError
+from causemine.files import replacing
+from causemine.graph.edges import Edge, Evidence
+from causemine.graph.merging import Concept
+
+if TYPE_CHECKING:
+    import networkx
+
+Concepts = Mapping[str, Concept]
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FIELDS = (
+    "cause",
+    "effect",
+    "sign",
+    "status",
+    "offset",
+    "disputed",
+    "documents",
+    "asserted_documents",
+    "hedged_documents",
+    "denied_documents",
+    "movements",
+)
+
+
+def writer_for(path: Path) -> Callable[[Concepts, Sequence[Edge], Path], None]:
+    writers = {".graphml": _write_graphml, ".json": _write_json, ".csv": _write_csv}
+    if path.suffix.lower() not in writers:
+        raise UsageError(f"cannot tell what format to write from the name {path}. End it in {', '.join(writers)}")
+    return writers[path.suffix.lower()]
+
+
+def write_edges(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
+    """Write these edges and the concepts that they touch."""
+    writer = writer_for(path)
+    touched = {name for edge in edges for name in (edge.cause, edge.effect)}
+    with replacing(path) as draft:
+        writer({name: concept for name, concept in concepts.items() if name in touched}, edges, draft)
+
+
+def to_networkx(concepts: Concepts, edges: Sequence[Edge]) -> "networkx.DiGraph":
+    """Attributes are plain values, so that any of networkx's writers can take them."""
+    import networkx
+
+    graph = networkx.DiGraph()
+    for name, concept in concepts.items():
+        graph.add_node(name, label=name, wordings="; ".join(concept.wordings))
+    for edge in edges:
+        quotes = _NOT_IN_XML.sub("\ufffd", "\n".join(map(citation, edge.evidence)))
+        attributes = {field: getattr(edge, field) for field in _FIELDS[2:]}
+        graph.add_edge(edge.cause, edge.effect, **attributes, weight=edge.documents, quotes=quotes)
+    return graph
+
+
+def edge_dict(edge: Edge) -> dict[str, Any]:
+    return {field: getattr(edge, field) for field in _FIELDS} | {"quotes": [_quote(item) for item in edge.evidence]}
+
+
+def citation(evidence: Evidence) -> str:
+    """Opens with a quotation mark, so that no spreadsheet takes a sentence or a file name for a formula."""
+    sentence = evidence.sentence
+    place = [sentence.document or sentence.source, sentence.page and f"page {sentence.page}", evidence.relation.status]
+    return f"“{' '.join(sentence.text.split())}” ({', '.join(filter(None, place))})"
+
+
+def _quote(evidence: Evidence) -> dict[str, Any]:
+    sentence, relation, *reading = evidence
+    return {
+        **{field: getattr(sentence, field) for field in ("text", "source", "document", "page", "start", "end")},
+        "status": relation.status,
+        "score": relation.score,
+        **dict(zip(Evidence._fields[2:], reading, strict=True)),
+    }
+
+
+def _write_json(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
+    nodes = [{"name": name, "wordings": concept.wordings} for name, concept in concepts.items()]
+    text = json.dumps({"nodes": nodes, "edges": [edge_dict(edge) for edge in edges]}, ensure_ascii=False)
+    path.write_text(text + "\n", encoding="utf-8", errors="replace")
+
+
+def _write_csv(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
+    # Without the byte-order mark, Excel reads UTF-8 as the local code page.
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*_FIELDS, "quotes", "first_quote"])
+        for edge in edges:
+            writer.writerow(
+                [*(getattr(edge, field) for field in _FIELDS), len(edge.evidence), citation(edge.evidence[0])]
+            )
+
+
+def _write_graphml(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
+    import networkx
+
+    networkx.write_graphml(to_networkx(concepts, edges), path, named_key_ids=True)

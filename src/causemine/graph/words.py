@@ -1,0 +1,135 @@
+"""The English that turns a phrase into a concept. Function words and words of change only: no subject's terms."""
+
+from typing import Literal
+
+# "better" and "worse" become up or down once the concept is known; "changed" is a move of unknown direction.
+Move = Literal["up", "down", "better", "worse", "changed"]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _moves(**groups: str) -> dict[str, Move]:
+    return {word: move for move, text in groups.items() for word in text.split()}  # type: ignore[misc]
+
+
+# Before the concept: "higher prices", "reducing capacity"; or after "was": "demand was strong".
+CHANGE_ADJECTIVES = _moves(
+    up="""higher high highest greater larger bigger more increased increasing rising growing elevated heightened raised
+    raising stronger strong robust additional incremental extra expanded expanding soaring surging excess excessive
+    boosted boosting strengthened strengthening faster accelerating raise boost increase expand""",
+    down="""lower low lowest less fewer smaller decreased decreasing reduced reducing falling declining diminished
+    weaker weak weakened weakening softer shrinking slower slowing lowered lowering limited insufficient inadequate
+    cutting lessened attenuated reduce decrease""",
+    better="improved improving better favorable favourable good enhanced enhancing improve enhance",
+    worse="worse worsened worsening poor poorer unfavorable unfavourable deteriorating impaired bad",
+    changed="changing changed altered fluctuating volatile varying different",
+)
+# "a rise in prices", "price rises"
+CHANGE_NOUNS = _moves(
+    up="""increase increases rise rises growth surge surges jump spike spikes uptick elevation elevations expansion
+    escalation escalations hike hikes strength strengthening""",
+    down="""decrease decreases decline declines reduction reductions drop drops fall cut cuts slump downturn slowdown
+    weakness weakening softness lowering shortage shortages shortfall decrement decrements collapse""",
+    better="improvement improvements enhancement amelioration",
+    worse="deterioration worsening",
+    changed="change changes fluctuation fluctuations variation variations movement movements alteration alterations",
+)
+# Changes only when "of" follows: "loss of appetite" is less appetite, but "hedge losses" are not fewer hedges.
+ABSENCE_NOUNS = _words("lack absence loss")
+CHANGE_VERBS = _moves(
+    up="""increased increase increases increasing rose risen rise rises rising grew grown grow grows growing climbed
+    climbs jumped surged soared spiked doubled tripled expanded strengthened raised raises boosted boosts up rallied
+    gained""",
+    down="""decreased decrease decreases decreasing fell fallen fall falls falling declined decline declines declining
+    dropped drop drops plunged plummeted slumped tumbled collapsed shrank shrunk halved slowed weakened reduced reduces
+    lowered lowers diminished cut down slipped sank dipped""",
+    better="improved improves improve",
+    worse="worsened worsens deteriorated",
+    changed="changed changes change fluctuated fluctuate fluctuates varied varies vary",
+)
+# Cues that judge the effect instead of giving its direction: to improve a symptom is to reduce it.
+JUDGING_CUES = _moves(
+    better="improv amelior benefi help aid",
+    worse="worsen deteriorat exacerbat aggravat hurt harm",
+)
+PRICE_ADJECTIVES = _moves(up="expensive costlier dearer pricier", down="cheap cheaper")
+# After these, "high", "lower" and the like are part of a name: "lower back pain", "higher education".
+NAMED_BY_HEIGHT = _words("""back limb extremity leg body jaw lip lobe abdominal respiratory urinary esophageal court
+    house school education density street tech liability partner partnership""")
+
+UNWANTED = _words("""symptom symptomatology pain cost expense loss deficit risk disorder disease illness syndrome error
+    impairment anxiety depression mortality morbidity death injury infection inflammation fatigue nausea insomnia
+    severity problem difficulty dysfunction disability failure delay debt deficiency unemployment inflation poverty
+    crime pollution emission congestion hyperactivity impulsivity inattention aggression irritability stress distress
+    obesity hypertension seizure headache complication toxicity damage waste defect churn delinquency charge""")
+WANTED = _words("""efficiency productivity performance quality margin profit profitability income earning revenue sale
+    yield demand growth return result cash liquidity pricing mix volume survival health safety function functioning
+    attention memory cognition learning accuracy ability skill sleep mood recovery outcome response adherence
+    compliance control tolerance tolerability satisfaction experience service access reliability stability confidence
+    capacity economy employment wellbeing life flow efficacy effectiveness understanding communication nutrition
+    behavior behaviour achievement vigilance inhibition concentration management credit rating mobility""")
+
+DETERMINERS = _words("""a an the our its their his her my your this that these those such some any each every both all
+    certain several various many most either another""")
+PRONOUNS = _words("""i we you he she it they me us him them one ones who whom whose which what there here itself
+    themselves others other something anything everything nothing someone anyone everyone former latter same so""")
+# Words that grade or date a concept without making it another one.
+QUALIFIERS = _words("""significant substantial slight modest sharp marked considerable dramatic steep rapid small large
+    major very much further overall total average mean continued continuing ongoing recent unprecedented hypothetical
+    corresponding resulting resultant subsequent associated related about approximately roughly nearly almost also
+    only even still just then now again already often well due annual quarterly year-over-year year-on-year alone""")
+ADVERBS = _words("""significantly substantially slightly modestly sharply markedly considerably dramatically steeply
+    rapidly quickly primarily mainly largely partly partially mostly statistically clinically relatively generally
+    typically historically recently previously currently steadily materially respectively approximately""")
+# "the impact of X", "treatment with X": the concept is X.
+FRAMES = _words("""impact impacts effect effects influence benefit benefits combination onset presence occurrence
+    existence use usage administration dose doses dosage dosages level levels amount amounts number degree extent
+    magnitude addition""")
+FRAMES_WITH = _words("treatment therapy pretreatment monotherapy")
+TRAILING_FRAMES = FRAMES_WITH | _words("administration use level levels dose doses")
+# On their own these point at something said elsewhere.
+EMPTY_NOUNS = _words("""factor item thing matter event result finding effect impact reason cause issue fact effort action
+    amount number level difference approach method procedure process measure adjustment study trial analysis data group
+    condition situation circumstance development trend response outcome benefit type kind way case part period year
+    company patient subject participant child people person individual following above use dose combination addition
+    drug medication agent compound treatment therapy intervention mechanism comparison rate score value""")
+POPULATIONS = _words("""patient patients child children adult adults adolescent adolescents youth youths subject subjects
+    participant participants individuals people persons boys girls men women infants volunteers group groups
+    population sample study trial cases rats mice vitro vivo""")
+
+AUXILIARIES = _words("""is are was were be been being am has have had will would can could may might must shall should do
+    does did remained remains remain became become becomes totaled totalled continued continues continue expected""")
+NEGATIONS = _words("not no never neither nor cannot without")
+PREPOSITIONS = _words("of for in on to at with from by per into over under between among against through across within")
+# What follows one of these comments on the concept instead of naming it.
+COMMENTS = _words(""", ; : which that who whom whose where when while whereas although though because since as if unless
+    but despite including excluding compared versus vs than relative during after before following until throughout due
+    driven caused resulting attributable reflecting associated discussed described mentioned noted presented shown
+    observed seen measured assessed rated beginning starting such especially particularly year-over-year year-on-year
+    yesterday today""")
+TIMES = _words("""year years quarter quarters month months week weeks day days period periods half fiscal baseline
+    endpoint january february march april may june july august september october november december future time""")
+COUNTS = _words("two three four five six seven eight nine ten twelve")
+INTRANSITIVE = _words("""rose risen rise rises rising fell fallen fall falls falling declined declines climbed jumped surged
+    soared plunged plummeted slumped tumbled collapsed slipped sank dipped rallied up down""")
+# Names that only look like a change in their first word.
+NOT_CHANGES = frozenset({("climate", "change"), ("regime", "change"), ("eye", "movement"), ("economic", "growth")})
+SUBSTANCE_ENDINGS = (
+    "ine",
+    "ate",
+    "ol",
+    "one",
+    "ide",
+    "in",
+    "il",
+    "am",
+    "ole",
+    "mab",
+    "nib",
+    "vir",
+    "ium",
+    "gen",
+    "ant",
+)

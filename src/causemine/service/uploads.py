@@ -1,0 +1,91 @@
+"""Pasted text and uploaded files to a report and a sheet. Nothing is kept once the answer is made."""
+
+import re
+import shutil
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fastapi import HTTPException, UploadFile
+
+from causemine.errors import WriteError
+from causemine.graph import CausalGraph
+from causemine.miner import Miner, Tally
+from causemine.readers import read_file
+from causemine.records import Document
+from causemine.report.content import report_content
+from causemine.report.page import report_page
+from causemine.service.limits import Limits
+from causemine.writers import write
+
+_EXTENSIONS = re.compile(r"(?:\.[A-Za-z0-9]{1,9}){0,3}\Z")
+
+
+def make_report(miner: Miner, limits: Limits, text: str, files: list[UploadFile], column: str | None) -> dict[str, Any]:
+    notes: list[str] = []
+    problems: list[str] = []
+    tally = Tally()
+    with TemporaryDirectory(prefix="causemine-") as folder:
+
+        def read_all() -> Iterator[Document]:
+            if text.strip():
+                yield Document(text, "pasted text", "pasted text")
+            for name, upload in _named(files):
+                yield from read_file(
+                    _saved(upload, name, Path(folder)),
+                    source=name,
+                    text_column=column,
+                    on_note=notes.append,
+                    on_error=lambda error: problems.append(str(error)),
+                )
+
+        # Reading is far quicker than mining, so all is read first, and too much is refused at once.
+        documents = list(_within(limits, read_all()))
+        graph = CausalGraph(miner.extract_many(documents, keep_all=True, tally=tally))
+        try:
+            write(graph.sentences, Path(folder, "findings.xlsx"))
+            sheet = b64encode(Path(folder, "findings.xlsx").read_bytes()).decode()
+        except WriteError as error:
+            sheet = None
+            problems.append(f"No sheet was made: {error}")
+    problems += [f"{count:,} skipped ({reason})" for reason, count in tally.skipped.items()]
+    content = report_content(graph) if tally.sentences else None
+    page = content and report_page(content)
+    return {"content": content, "page": page, "sheet": sheet, "notes": notes, "problems": problems}
+
+
+def _named(files: list[UploadFile]) -> Iterator[tuple[str, UploadFile]]:
+    """Two folders' "report.pdf" arrive under one name, but are two documents."""
+    taken = set()
+    for upload in files:
+        name = given = upload.filename or "upload"
+        copies = 1
+        while name in taken:
+            copies += 1
+            name = f"({copies}) {given}"
+        taken.add(name)
+        yield name, upload
+
+
+def _saved(upload: UploadFile, name: str, folder: Path) -> Path:
+    """Of the client's name for a file, only its extensions reach the file system."""
+    extensions = _EXTENSIONS.search(name[-30:])
+    path = folder / f"upload{extensions[0] if extensions else ''}"
+    with path.open("wb") as file:
+        shutil.copyfileobj(upload.file, file)
+    return path
+
+
+def _within(limits: Limits, documents: Iterable[Document]) -> Iterator[Document]:
+    characters = 0
+    for count, document in enumerate(documents, 1):
+        characters += len(document.text) + sum(len(str(value)) for value in document.metadata.values())
+        if characters > limits.upload_characters or count > limits.upload_documents:
+            raise HTTPException(
+                413,
+                f"this is over {limits.upload_characters:,} characters or {limits.upload_documents:,} rows; "
+                "send less at a time, or run `causemine extract FILES -o report.html`",
+            )
+        yield document
