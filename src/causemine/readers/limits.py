@@ -2,11 +2,14 @@
 
 MB = 1024 * 1024
 
-PROSE_BYTES = 256 * MB  # a text, Markdown, HTML or Word file, after decompression; each is one Document in memory
-BINARY_BYTES = 2048 * MB  # a compressed or piped PDF, workbook or Parquet file, unpacked to a temporary file
+TEXT_BYTES = 256 * MB  # a text file or a JSON array, after decompression: it is held in memory whole
+MARKUP_BYTES = 128 * MB  # an HTML or Markdown file, or the body of a Word file, after decompression
+UNPACKED_BYTES = 2048 * MB  # a compressed or piped PDF, workbook or Parquet file, in a temporary file
 WORKBOOK_BYTES = 1024 * MB  # a workbook's sheets, after decompression
+SHEET_CELLS = 30_000_000  # last row times last column: the whole rectangle is allocated
 RECORD_BYTES = 32 * MB  # a line of JSON, a cell or a crawl record
-HTML_DEPTH = 2_000
+MARKUP_DEPTH = 10_000
+VALUE_DEPTH = 100
 
 
 def too_large(what: str, limit: int) -> str:

@@ -1,17 +1,28 @@
-"""Rows of a table."""
+"""A table's rows as they are, for labelled data."""
 
-import csv
-import json
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+
+from causemine.readers.formats import TABLES, format_of, open_source, suffix_of
+from causemine.readers.grid import Row
 
 
-def read_rows(path: str | Path) -> Iterator[dict[str, Any]]:
-    """Yield each row of a table."""
-    path = Path(path)
-    with path.open(encoding="utf-8-sig", newline="") as lines:
-        if path.suffix == ".jsonl":
-            yield from (json.loads(line) for line in lines if line.strip())
+def read_rows(path: str | Path) -> Iterator[Row]:
+    """Yield the rows of a CSV, TSV, XLSX, Parquet or JSONL file. Any fault in it raises a ReadError.
+
+    Of a workbook's sheets, the largest is read, together with those that have the same columns.
+    """
+    with open_source(path) as source:
+        name = format_of(source, suffix_of(path))
+        if name not in TABLES:
+            raise source.error("this is not a table; give a CSV, TSV, XLSX, Parquet or JSONL file")
+        tables = import_module(f"causemine.readers.{name}").read_tables(source)
+        if name == "workbook":
+            sheets = [rows for table in tables if (rows := list(table.rows))]
+            columns = max(sheets, key=lambda rows: len(rows) * len(rows[0]))[0].keys() if sheets else None
+            yield from (row for rows in sheets if rows[0].keys() == columns for row in rows)
         else:
-            yield from csv.DictReader(lines, delimiter="\t" if path.suffix == ".tsv" else ",")
+            yield from next(tables).rows
+        if source.cut_off:
+            raise source.error(f"{source.cut_off}; copy or download it again")

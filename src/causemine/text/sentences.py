@@ -1,18 +1,64 @@
-"""Where the prose sentences of a text lie."""
+"""Where the prose sentences of a text lie. The text is never changed, so offsets are the caller's own."""
 
 import re
+from collections.abc import Iterator
 
-_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\"“])|\n\s*\n\s*|\s*•\s*")
+from causemine.text.flattened import SUSPECT, Piece, part
+from causemine.text.lines import LIST_MARKER, stretches
+from causemine.text.stops import cut_at_stops
+from causemine.text.words import MINOR_WORDS, has_verb, is_title
+
+_LETTER = re.compile(r"[^\W\d_]")
+_LOWER_CASE_WORD = re.compile(r"\s([a-z]++)\s")
+_MOST_STACKED_HEADINGS = 3  # more titles in a row are a list of headlines, and each is a sentence
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
-    """Return the start and end of each prose sentence."""
-    spans = []
-    start, stop = len(text) - len(text.lstrip()), len(text.rstrip())
-    for match in _BREAK.finditer(text, start, stop):
-        if match.start() > start:
-            spans.append((start, match.start()))
-        start = match.end()
-    if stop > start:
-        spans.append((start, stop))
-    return spans
+    """Return the start and end of each prose sentence, leaving out headings, tables and list markers."""
+    return [(start, end) for kind, start, end in label_pieces(text) if kind == "prose"]
+
+
+def label_pieces(text: str) -> Iterator[Piece]:
+    """Yield the text's sentences, headings and table rows in order."""
+    titles: list[Piece] = []  # headings, if prose or a table follows
+    for piece in _pieces(text):
+        kind, start, end = piece
+        if kind == "prose" and _may_be_heading(text, start, end):
+            titles.append(piece)
+            continue
+        if titles:
+            heads_prose = len(titles) <= _MOST_STACKED_HEADINGS and (kind != "prose" or text[end - 1] in '.:"”)')
+            if heads_prose or (kind == "table" and len(titles) <= 4 * _MOST_STACKED_HEADINGS):
+                titles = [("table" if kind == "table" and n else "heading", *t[1:]) for n, t in enumerate(titles)]
+            yield from titles
+            titles = []
+        yield piece
+    yield from titles
+
+
+def _pieces(text: str) -> Iterator[Piece]:
+    if "\n" in text or "\r" in text or "\f" in text or "\u2029" in text:
+        blocks = stretches(text)
+    else:
+        blocks = iter([(len(text) - len(text.lstrip()), len(text.rstrip()))])
+    for block_start, block_end in blocks:
+        if marker := LIST_MARKER.match(text, block_start, block_end):
+            block_start = marker.end()
+        for start, end in cut_at_stops(text, block_start, block_end):
+            if SUSPECT.search(text, start, end):
+                for piece in part(text, start, end):
+                    if piece[0] == "table" or _LETTER.search(text, piece[1], piece[2]):
+                        yield piece
+            elif _LETTER.search(text, start, end):
+                yield "prose", start, end
+
+
+def _may_be_heading(text: str, start: int, end: int) -> bool:
+    if text[end - 1] in ".!?:;,":
+        return False
+    word = _LOWER_CASE_WORD.search(text, start, end)
+    if word and word[1] not in MINOR_WORDS:
+        return False
+    line_start = text[max(0, start - 8) : start].rstrip(" \t")
+    is_item = line_start[-1:] not in '\r\n\f."”)0123456789' and not line_start[-1:].isalpha()
+    return not is_item and is_title(text[start:end]) and not has_verb(text[start:end])

@@ -1,0 +1,107 @@
+"""CSV and TSV files. Every value stays the text that was written."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from causemine.readers import limits
+from causemine.readers.decoding import lines
+from causemine.readers.grid import Table, is_header, named_rows
+from causemine.readers.source import Source
+
+_SAMPLE_LINES = 100
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')  # Excel's convention
+_CODE_FENCE = re.compile(r"```\w*\s*")
+
+
+def read_tables(source: Source) -> Iterator[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    stream = (line for line in lines(source) if line[0] != "`" or not _CODE_FENCE.fullmatch(line))
+    sample = list(islice(stream, _SAMPLE_LINES))
+    declared = _SEPARATOR_LINE.fullmatch(sample[0]) if sample else None
+    if declared:
+        sample[0] = "\n"
+    dialects = [
+        {"delimiter": separator, "skipinitialspace": spaced}
+        for separator in (declared[1] if declared else ",\t;|")
+        for spaced in (False, True)
+    ]
+    (_, width), dialect = max(((_fit(sample, dialect), dialect) for dialect in dialects), key=lambda pair: pair[0])
+    yield Table(named_rows(source, _records(source, chain(sample, stream), dialect, width)))
+
+
+def _fit(sample: list[str], dialect: dict[str, Any]) -> tuple[float, int]:
+    """Score a dialect by how many rows it gives one width, and return that width."""
+    try:
+        rows = [row for row in csv.reader((line[:20_000] for line in sample), **dialect) if any(map(str.strip, row))]
+    except csv.Error:
+        return -1, 1
+    if not dialect["skipinitialspace"]:
+        rows = [row if is_header(row) and len(row) == 1 else _rejoin(row, dialect["delimiter"]) for row in rows]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0, 1
+    width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
+    first = next(row for row in rows if len(row) == width)
+    if not is_header(first) and (
+        dialect["skipinitialspace"]
+        or 2 * count <= len(rows)
+        or (len(rows[0]) == 1 and is_header(rows[0]) and count < len(rows) - 1)
+    ):
+        return 0, 1
+    if dialect["skipinitialspace"] and first is not rows[0] and 2 * count <= len(rows):
+        return 0, 1
+    return count / len(rows) + is_header(first) / 2 + min(width, 9) / 100, width
+
+
+def _rejoin(cells: list[str], separator: str) -> list[str]:
+    """A comma with a space after it is punctuation in a text that was not quoted."""
+    groups: list[list[str]] = []
+    for cell in cells:
+        if groups and cell.startswith(" ") and separator in ",;":
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+    return [separator.join(group) for group in groups]
+
+
+def _records(source: Source, stream: Iterator[str], dialect: dict[str, Any], width: int) -> Iterator[list[str]]:
+    """Parse strictly, so that a stray quote cannot swallow the rows after it, and take such a line literally."""
+    separator = dialect["delimiter"]
+    record: list[str] = []
+    again: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := (again.popleft() if again else next(stream, "")):
+            record.append(line)
+            yield line
+
+    reader, number, retries = csv.reader(feed(), strict=True, **dialect), 1, 0
+    while True:
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            retries += len(record) - 1
+            if "field limit" in str(error) or retries > 1_000_000:
+                raise source.error(limits.too_large(f"a cell in line {number}", limits.RECORD_BYTES)) from None
+            again.extendleft(reversed(record[1:]))
+            del record[1:]
+            reader = csv.reader(feed(), strict=True, **dialect)
+            cells = record[0].rstrip("\r\n").split(separator)
+            if len(cells) != width:
+                cells = next(csv.reader([record[0].rstrip("\r\n")], **dialect))
+        if len(cells) > width and any(cells[width:]):
+            cells = [separator.join(cells)] if width == 1 else _rejoin(cells, separator)
+        if any(cells[width:]):
+            source.report(
+                f"line {number} has {len(cells)} fields, not {width}; put quotes around a text that holds {separator!r}"
+            )
+        else:
+            yield cells
+        number += len(record)
+        record.clear()

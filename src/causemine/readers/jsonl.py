@@ -1,0 +1,87 @@
+"""JSON lines, and JSON files that hold one array of rows."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from causemine.readers import limits
+from causemine.readers.decoding import lines
+from causemine.readers.grid import Row, Table
+from causemine.readers.source import Source
+from causemine.readers.values import plain
+
+# Not orjson, which refuses the NaN that Python writes and rounds long integer ids.
+_decode = json.JSONDecoder(
+    strict=False,
+    parse_constant=lambda _: None,
+    parse_int=lambda digits: int(digits) if len(digits) < 19 else plain(int(digits)),
+).raw_decode
+_NOT_DATA = ("//", "#", "```")
+_MOST_FAULTS_AT_START = 20
+
+
+def read_tables(source: Source) -> Iterator[Table]:
+    yield Table(_rows(source))
+
+
+def _rows(source: Source) -> Iterator[Row]:
+    stream = lines(source)
+    good = bad = 0
+    for number, line in enumerate(stream, 1):
+        try:
+            value, end = _decode(line)
+            if (
+                line[end:] == "\n"
+                and type(value) is dict
+                and "\\ud" not in line
+                and "\\uD" not in line
+                and line.count("[") + line.count("{") < limits.VALUE_DEPTH
+            ):
+                good += 1
+                yield value
+                continue
+        except (ValueError, RecursionError):
+            pass
+        text = line.strip().lstrip("\ufeff")
+        if not text or text.startswith(_NOT_DATA):
+            continue
+        if not good and not bad and (text == "{" or (text[0] == "[" and text[-1] != "]")):  # spread over many lines
+            text = _rest(source, chain([line], stream))
+        try:
+            for row in _values(text):
+                good += 1
+                yield row
+        except (ValueError, RecursionError) as error:
+            bad += 1
+            if not good and bad > _MOST_FAULTS_AT_START:
+                raise source.error("this is not JSON lines: each line must hold one JSON object") from None
+            where = number + getattr(error, "lineno", 1) - 1
+            reason = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+            source.report(f"line {where} is not valid JSON ({reason}); correct or remove it")
+
+
+def _rest(source: Source, stream: Iterator[str]) -> str:
+    parts = []
+    for line in stream:
+        if source.position > limits.TEXT_BYTES:
+            raise source.error(limits.too_large("the JSON array", limits.TEXT_BYTES))
+        parts.append(line)
+    return "".join(parts).strip()
+
+
+def _values(text: str) -> Iterator[Row]:
+    """Yield the rows in one or more JSON values."""
+    position = 0
+    while position < len(text):
+        value, position = _decode(text, position)
+        yield from _as_rows(plain(value))
+        while position < len(text) and text[position] in ", \t\r\n":
+            position += 1
+
+
+def _as_rows(value: Any) -> list[Row]:
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, dict | str) for item in items):
+        raise ValueError("expected an object or a string")
+    return [{"text": item} if isinstance(item, str) else item for item in items]

@@ -1,0 +1,20 @@
+"""Markdown, by way of HTML, which it may contain."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+from causemine.readers import limits
+from causemine.readers.decoding import whole_text
+from causemine.readers.html import html_document
+from causemine.readers.source import Source
+from causemine.records import Document
+
+_FRONT_MATTER = re.compile(r"\A---\r?\n\w+:.{0,10000}?\n(?:---|\.\.\.)\r?\n", re.DOTALL)
+
+
+def read_document(source: Source) -> Document:
+    text = _FRONT_MATTER.sub("", whole_text(source, limits.MARKUP_BYTES))
+    # With `breaks`, the line ends reach the rules that tell a hard wrap from one sentence a line.
+    parser = MarkdownIt("js-default", {"html": True, "breaks": True})
+    return html_document(source, parser.render(text))

@@ -1,0 +1,134 @@
+"""PDF files: PDFium gives each page's lines with their place and size, and `pages` makes prose of them."""
+
+import ctypes
+import math
+import re
+import threading
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from causemine.readers import limits
+from causemine.readers.pages import Line, Page, page_blocks
+from causemine.readers.prose import assemble, clean
+from causemine.readers.source import Source
+from causemine.records import Document
+
+_PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
+_LINE = re.compile(r"\S(?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")  # U+FFFE stands for a hyphen at a line's end
+_BOLD = re.compile(rb"bold|black|demi|medi|cmbx|-bd", re.IGNORECASE)
+_SCAN_CHARACTERS = 50  # a scan may carry a stamp or a page number as text
+
+
+def read_document(source: Source) -> Document:
+    with source.as_file() as path, _PDFIUM:
+        try:
+            with pypdfium2.PdfDocument(path) as document:
+                pages, scanned, damaged = _read_pages(source, document)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+                raise source.error("the PDF is password-protected; save a copy without the password") from error
+            raise source.error("the file is damaged or is not a PDF; copy or download it again") from error
+    if not any(page.lines for page in pages):
+        raise source.error("no text layer, needs OCR (ocrmypdf can add one)")
+    if scanned:
+        source.report(f"{_page_list(scanned)}: no text layer, needs OCR (ocrmypdf can add one); the rest was read")
+    if damaged:
+        source.report(f"{_page_list(damaged)}: damaged; the rest was read")
+    text, marks = assemble(page_blocks(pages))
+    return Document(text, source.name, source.name, marks=marks)
+
+
+def _read_pages(source: Source, document: Any) -> tuple[list[Page], list[int], list[int]]:
+    pages, scanned, damaged = [], [], []
+    size = 0
+    for number in range(1, len(document) + 1):
+        try:
+            page = document[number - 1]
+            characters = page.get_textpage()
+        except pypdfium2.PdfiumError:
+            damaged.append(number)
+            continue
+        text = characters.get_text_range()
+        size += len(text)
+        if size > limits.MARKUP_BYTES:
+            raise source.error(limits.too_large("the text", limits.MARKUP_BYTES))
+        if len(text.strip()) < _SCAN_CHARACTERS and _is_picture(page):
+            scanned.append(number)
+        else:
+            width, height = page.get_size()
+            pages.append(Page(number, width, height, list(_Characters(characters.raw, text).lines(width))))
+        page.close()
+    return pages, scanned, damaged
+
+
+def _is_picture(page: Any) -> bool:
+    boxes = (image.get_bounds() for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]))
+    return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes) > math.prod(page.get_size()) / 2
+
+
+def _page_list(numbers: list[int]) -> str:
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(numbers), lambda item: item[1] - item[0])]
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"page{'s' * (len(numbers) > 1)} {ranges}"
+
+
+class _Characters:
+    """One page's text. A call into PDFium is slow, so only a few characters of each line are measured."""
+
+    def __init__(self, handle: Any, text: str) -> None:
+        self.handle = handle
+        self.text = text
+        self.same_indices = pdfium.FPDFText_CountChars(handle) == len(text)
+        self.x, self.y, self.matrix = ctypes.c_double(), ctypes.c_double(), pdfium.FS_MATRIX()
+        self.font = ctypes.create_string_buffer(128)
+
+    def lines(self, page_width: float) -> Iterator[Line]:
+        for match in _LINE.finditer(self.text):
+            line = self.measure(*match.span())
+            if line.right - line.left > page_width / 2 and (gutter := self.gutter(*match.span(), line)):
+                yield self.measure(match.start(), len(self.text[:gutter].rstrip()))
+                yield self.measure(gutter, match.end())
+            elif line.text:
+                yield line
+
+    def index(self, position: int) -> int:
+        if self.same_indices:
+            return position
+        units = len(self.text[:position].encode("utf-16-le")) // 2
+        return int(pdfium.FPDFText_GetCharIndexFromTextIndex(self.handle, units))
+
+    def origin(self, position: int) -> tuple[float, float]:
+        """Along and across the direction of writing, so that rotated pages read like any other."""
+        pdfium.FPDFText_GetCharOrigin(self.handle, self.index(position), self.x, self.y)
+        a, b, x, y = self.matrix.a, self.matrix.b, self.x.value, self.y.value
+        scale = math.hypot(a, b) or 1
+        return (x * a + y * b) / scale, (y * a - x * b) / scale
+
+    def measure(self, start: int, end: int) -> Line:
+        middle = (start + end) // 2  # the ends may be a bullet or a footnote's mark
+        while middle > start and not self.text[middle].isalnum():
+            middle -= 1
+        index = self.index(middle)
+        pdfium.FPDFText_GetMatrix(self.handle, index, self.matrix)
+        size = abs(pdfium.FPDFText_GetFontSize(self.handle, index)) * math.hypot(self.matrix.c, self.matrix.d) or 1
+        pdfium.FPDFText_GetFontInfo(self.handle, index, self.font, len(self.font), None)
+        text = clean(self.text[start:end]) + "-" * (self.text[end - 1] in "\ufffe\xad")
+        left, right, height = self.origin(start)[0], self.origin(end - 1)[0] + size / 2, self.origin(middle)[1]
+        return Line(text, left, right, height, size, bool(_BOLD.search(self.font.value)))
+
+    def gutter(self, start: int, end: int, line: Line) -> int | None:
+        """Where a second column begins, in a file that draws both columns' lines side by side."""
+        first = self.index(start)
+        if line.text.count(" ") < 5 or pdfium.FPDFText_CountRects(self.handle, first, end - start) < 2:
+            return None
+        words = [word.span() for word in re.finditer(r"\S+", self.text[start:end])]
+        for (_, left), (right, _) in zip(words[1:-3], words[2:-2], strict=True):
+            if end - start > 4 * right or sum(map(str.isalpha, self.text[start + right : start + right + 20])) < 10:
+                continue
+            if self.origin(start + right)[0] - self.origin(start + left - 1)[0] > 2 * line.size:
+                return start + right
+        return None

@@ -1,0 +1,66 @@
+"""The few closed classes of English words by which layout is told from prose."""
+
+import re
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Capitalised, these begin a sentence and are no part of a name.
+OPENERS = word_set("""
+    A An The This That These Those There Their They It Its He She His Her We Our You Your My Such Each Every All Any
+    Some Many Most Both Other Several In On At As By For From With Without Within To Of Under Over During After Before
+    Since Until Upon Among Between Through Throughout Despite Due Because Although Though While When Where Whether If
+    Unless Once But And Or So Yet However Therefore Thus Hence Also Additionally Furthermore Moreover Further Meanwhile
+    Accordingly Consequently Finally Similarly Instead Then Here What Why How Compared Based Given According Prior
+    Following Beginning Excluding Including Approximately Substantially Certain Higher Lower Increased See Please
+""")
+# No sentence ends with one of these.
+JOINERS = word_set("""
+    a an the of to and or but nor by with from for in on at as into than that which whose because its their our his
+    your is are was were be been has have had between during including per via & versus
+""")
+# Lower case even in a title.
+MINOR_WORDS = JOINERS - word_set("is are was were be been has have had because") | word_set(
+    "vs vs. v. over under upon through about after before against without within"
+)
+_FINITE_VERBS = word_set("""
+    is are was were has have had will would may might can could should must shall did does do cannot because rose fell
+    grew led drove hurt hurts caused causes cause leads lead drives prevents prevent reduces reduce raises lowers
+    affects affect increased decreased declined resulted triggers kills boosts cuts improves makes made forces forced
+""")
+_SUBORDINATORS = word_set("that which how why what when where who")
+_WORD = re.compile(r"[^\W\d_][\w'’&.-]*")
+_STOPPED = re.compile(r"[.!?…][\"'”’)\]]{0,3}(?:\[?\d{1,3}\]?)?$")
+_LONGEST_TITLE = 140
+
+
+def ends_with_stop(text: str) -> bool:
+    """A closing quote or a footnote's number may follow the stop, but "3.5" has none."""
+    stop = _STOPPED.search(text[-10:])
+    return bool(stop) and not (text[-1].isdigit() and text.rstrip("0123456789")[-2:-1].isdigit())
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether the text breaks off where no sentence can end. "... due to:" does, "... as follows:" does not."""
+    return text.endswith((",", "-", "–", "(", "/")) or text[-20:].removesuffix(":").rpartition(" ")[2] in JOINERS
+
+
+def has_verb(text: str) -> bool:
+    """Whether the text makes a statement: "Heat Causes Decay" does, "Factors That Cause Decay" does not."""
+    words = text.lower().split()
+    for word, following in zip(words[1:], words[2:], strict=False):
+        if word in _SUBORDINATORS:
+            return False
+        if word in _FINITE_VERBS and following not in ("of", "and"):
+            return words[0] not in _SUBORDINATORS
+    return False
+
+
+def is_title(text: str) -> bool:
+    """Whether the text is short and in Title Case or capitals."""
+    if len(text) > _LONGEST_TITLE:
+        return False
+    words = [word for word in _WORD.findall(text) if word not in MINOR_WORDS]
+    return bool(words) and not any(word.islower() for word in words)
