@@ -1,0 +1,122 @@
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from causemine.cli import options
+from causemine.cli.messages import say
+from causemine.errors import ReadError, UsageError, needs_extra
+
+if TYPE_CHECKING:
+    from causemine.corpus.plan import Plan
+    from causemine.corpus.run import Executor
+
+_SLURM_WORKERS = 100
+_MESSAGES_SHOWN = 20
+
+
+def corpus(
+    inputs: Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs, or fsspec URLs.")],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="DIR", help="A new folder for the shards, or a run's own to resume it.")
+    ],
+    workers: Annotated[
+        int | None, Option(min=1, help=f"Workers at once. By default one a core, or {_SLURM_WORKERS} on Slurm.")
+    ] = None,
+    detect: Annotated[bool, Option("--detect", help="Scores only, as `detect` gives. --task implies it.")] = False,
+    fast: Annotated[bool, Option("--fast", help="Scores only, by the screening model alone: far quicker.")] = False,
+    task: options.TaskName = None,
+    keep_all: options.KeepAll = False,
+    no_split: options.NoSplit = False,
+    text_column: options.TextColumn = None,
+    model: options.ModelName = "default",
+    threshold: options.Threshold = None,
+    device: options.Device = "cpu",
+    slurm: Annotated[str | None, Option(metavar="PARTITION", help="Run on this Slurm partition.")] = None,
+    sbatch: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="An sbatch option, as time=2:00:00. May be repeated.")
+    ] = None,
+) -> None:
+    """Mine a large corpus into shards, on many cores or machines. The same command resumes a stopped run."""
+    began = time.perf_counter()
+    with needs_extra("corpus"):
+        import datatrove  # noqa: F401
+    from causemine.corpus.inputs import find_inputs, is_url
+    from causemine.corpus.plan import Plan
+    from causemine.corpus.settings import Settings
+    from causemine.miner import Tally
+    from causemine.runtime.loading import NAMES
+
+    if fast and model not in NAMES:
+        raise UsageError("--fast is a bundled model of its own: give --fast or --model, not both")
+    if is_url(output):
+        raise UsageError("the output must be a folder on a local or mounted disk, where shards can appear atomically")
+    executor = _executor(workers, slurm, sbatch or [])
+    model = "fast" if fast else model if model in NAMES else str(Path(model).resolve())
+    settings = Settings(model, detect, task, threshold, keep_all, not no_split, text_column, device)
+    # Fail on a wrong model or task now. A login node need not have the GPU that the workers will use.
+    (replace(settings, device="cpu") if slurm else settings).mine([], Tally())
+
+    unreadable: list[ReadError] = []
+    folder = Path(output).resolve()
+    files = find_inputs(inputs, folder, unreadable.append, say)
+    for error in unreadable:
+        say(f"causemine: {error}")
+    if not files:
+        raise Exit(1) if unreadable else UsageError(f"there is no input outside {output}, the output folder")
+    stats = _run(Plan.make(files, settings), folder, executor)
+    _report(stats, output, time.perf_counter() - began)
+    if unreadable or stats["error_count"]:
+        raise Exit(1)
+
+
+def _executor(workers: int | None, partition: str | None, sbatch: list[str]) -> "Executor":
+    if partition:
+        from causemine.corpus.slurm import Slurm
+
+        pairs = (option.lstrip("-").partition("=") for option in sbatch)
+        return Slurm(workers or _SLURM_WORKERS, partition, {name: value for name, _, value in pairs})
+    if sbatch:
+        raise UsageError("--sbatch needs --slurm PARTITION")
+    from causemine.corpus.local import Local
+    from causemine.miner import usable_cores
+
+    return Local(workers or usable_cores())
+
+
+def _run(plan: "Plan", path: Path, executor: "Executor") -> dict[str, Any]:
+    from causemine.corpus.folder import RunFolder
+    from causemine.corpus.run import run
+
+    folder = RunFolder(path)
+    if not sys.stderr.isatty():
+        return run(plan, folder, executor, say, lambda: None)
+    from causemine.cli.progress import progress_bar
+
+    shards = 0
+
+    def count_shards() -> None:
+        nonlocal shards
+        shards = folder.shard_count()
+
+    with progress_bar(lambda: (0, f"{shards:,} shards written"), 1):
+        return run(plan, folder, executor, say, count_shards)
+
+
+def _report(stats: dict[str, Any], output: str, seconds: float) -> None:
+    from causemine.cli.job import plural
+
+    for messages in (stats["notes"], [f"causemine: {error}" for error in stats["errors"]]):
+        for message in messages[:_MESSAGES_SHOWN]:
+            say(message)
+        if len(messages) > _MESSAGES_SHOWN:
+            say(f"... and {len(messages) - _MESSAGES_SHOWN:,} more, in {Path(output, 'stats.json')}")
+    findings, sentences, documents = (plural(stats[f"{noun}s"], noun) for noun in ("finding", "sentence", "document"))
+    parts = [f"{findings} in {sentences} from {documents}, in {seconds:.1f} s"]
+    parts += [f"{count:,} skipped ({reason})" for reason, count in stats["skipped"].items()]
+    if stats["error_count"]:
+        parts.append(plural(stats["error_count"], "read error"))
+    say("; ".join([*parts, f"{plural(stats['shards'], 'shard')} in {output}"]))
