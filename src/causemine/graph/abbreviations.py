@@ -1,4 +1,4 @@
-"""Abbreviations that the texts define, as in "methylphenidate (MPH)". The matching follows Schwartz and Hearst, 2003."""
+"""Abbreviations that the texts define, as in "methylphenidate (MPH)". Letters must match, in order."""
 
 import re
 from collections import Counter, defaultdict

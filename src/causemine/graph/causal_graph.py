@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from causemine.graph import exports
 from causemine.graph.edges import Chain, Edge
 from causemine.graph.merging import Concept, Merger
+from causemine.graph.words import NEGATIONS
 from causemine.highlight import relation_html
 from causemine.records import Sentence
 
@@ -49,11 +50,13 @@ class CausalGraph:
         Failing those, every concept that holds all the phrase's words.
         """
         wanted, wording = self._merger.key(phrase), phrase.strip().casefold()
-        exact, kinds, others = [], [], []
+        exact: list[str] = []
+        kinds: list[str] = []
+        others: list[str] = []
         for name, concept in self.concepts.items():
             if concept.key == wanted or wording in map(str.casefold, (name, *concept.wordings)):
                 exact.append(name)
-            elif wanted.words <= concept.key.words:
+            elif wanted.words <= concept.key.words and NEGATIONS.isdisjoint(concept.key.words - wanted.words):
                 (kinds if concept.key.head == wanted.head else others).append(name)
         return exact + kinds or others
 

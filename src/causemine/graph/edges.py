@@ -12,6 +12,7 @@ from causemine.records import Relation, Sentence, Sign, Status
 EdgeSign = Sign | Literal["mixed"]
 
 _OFFSETTING = ("offset", "counterbalanc", "outweigh", "counteract")
+_MOVEMENTS = {"up": "higher", "down": "lower", "changed": "changes", None: "present"}
 _JUDGING = tuple(JUDGING_CUES)
 
 
@@ -43,9 +44,8 @@ class Evidence(NamedTuple):
 
     @property
     def movement(self) -> str:
-        """ "↑ → ↓" where a rise in the cause pushed the effect down; "•" is a concept that is only named."""
-        arrows = {"up": "↑", "down": "↓", "changed": "~", None: "•"}
-        return f"{arrows[self.cause_direction]} → {arrows[self.effect_direction]}" + " offset" * self.offset
+        """Reads "higher → lower" where a rise in the cause pushed the effect down."""
+        return f"{_MOVEMENTS[self.cause_direction]} → {_MOVEMENTS[self.effect_direction]}" + " (offset)" * self.offset
 
 
 def _push(sign: Sign, cue: str, offset: bool, effect: Mention) -> Direction | None:
@@ -128,9 +128,10 @@ class Edge:
         return f"{self.sign} ({listed})" if listed else self.sign
 
     def rank(self) -> tuple[int, ...]:
-        """Sorts the best supported first: drivers before offsets, facts before risks."""
-        drivers = [item for item in self.asserted if not item.offset]
-        return -count_documents(drivers), -len(drivers), -len(self.asserted), -self.documents, -len(self.hedged)
+        """Sorts the best supported first: drivers with a direction, then offsets and bare influences, then risks."""
+        drivers = [item for item in self.asserted if not item.offset and item.sign != "affects"]
+        support = (count_documents(drivers), len(drivers), self.asserted_documents, self.documents, len(self.evidence))
+        return tuple(-count for count in support)
 
     def __repr__(self) -> str:
         return f"Edge({self.cause!r} -> {self.effect!r}, {self.sign}, {self.status}, documents={self.documents})"

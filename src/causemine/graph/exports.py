@@ -69,7 +69,11 @@ def edge_dict(edge: Edge) -> dict[str, Any]:
 def citation(evidence: Evidence) -> str:
     """Opens with a quotation mark, so that no spreadsheet takes a sentence or a file name for a formula."""
     sentence = evidence.sentence
-    place = [sentence.document or sentence.source, sentence.page and f"page {sentence.page}", evidence.relation.status]
+    place = [
+        sentence.document or sentence.source,
+        f"page {sentence.page}" if sentence.page else "",
+        evidence.relation.status,
+    ]
     return f"“{' '.join(sentence.text.split())}” ({', '.join(filter(None, place))})"
 
 

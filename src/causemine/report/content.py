@@ -1,5 +1,6 @@
 """What the report shows, as JSON for assets/report.js. Records are arrays, since keys would double the file."""
 
+import os
 from collections import Counter
 from typing import Any
 
@@ -12,9 +13,10 @@ _ROLE_LETTERS = {"": "-", "cause": "c", "cue": "q", "effect": "e"}
 
 
 def report_content(graph: CausalGraph) -> dict[str, Any]:
+    folder = _shared_folder({sentence.source for sentence in graph.sentences})
     sources: dict[str, int] = {}
     document_numbers: dict[tuple[str, str], int] = {}
-    documents = []
+    documents: list[tuple] = []
     relation_numbers = {}
     relations: list[tuple] = []
     for sentence in graph.sentences:
@@ -22,7 +24,8 @@ def report_content(graph: CausalGraph) -> dict[str, Any]:
         if identity not in document_numbers:
             document_numbers[identity] = len(documents)
             columns = [(str(name), str(value)) for name, value in sentence.metadata.items() if value not in (None, "")]
-            documents.append((sources.setdefault(sentence.source, len(sources)), sentence.document, columns))
+            source = sources.setdefault(sentence.source.removeprefix(folder), len(sources))
+            documents.append((source, sentence.document.removeprefix(folder), columns))
         for relation in sentence.relations or ():
             relation_numbers[id(sentence), id(relation)] = len(relations)
             parts = pieces(sentence, relation)
@@ -40,7 +43,9 @@ def report_content(graph: CausalGraph) -> dict[str, Any]:
         caveats = (not edge.asserted, edge.offset, edge.disputed)
         documents_behind = edge.asserted_documents or edge.documents
         edges.append((cause, effect, edge.sign, *map(int, caveats), documents_behind, edge.movements, quotes))
-        if support := count_documents(item for item in edge.asserted if not item.offset):
+        driving = [item for item in edge.asserted if not item.offset]
+        # Boilerplate that is repeated in every year's filing is one statement.
+        if support := min(count_documents(driving), len({item.sentence.text for item in driving})):
             drivers[cause] += support
             outcomes[effect] += support
     return {
@@ -53,3 +58,9 @@ def report_content(graph: CausalGraph) -> dict[str, Any]:
         "outcomes": outcomes.most_common(_LEADERS),
         "unplaced": graph.unplaced,
     }
+
+
+def _shared_folder(sources: set[str]) -> str:
+    """Left out of names: it tells none apart, and a report gets sent to people who need not see the author's disk."""
+    shared = os.path.commonprefix(list(sources))  # noqa: RUF071  # cut back to a whole folder below
+    return shared[: max(shared.rfind("/"), shared.rfind("\\")) + 1]

@@ -1,7 +1,5 @@
 """Pasted text and uploaded files to a report and a sheet. Nothing is kept once the answer is made."""
 
-import re
-import shutil
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,37 +11,35 @@ from fastapi import HTTPException, UploadFile
 from causemine.errors import WriteError
 from causemine.graph import CausalGraph
 from causemine.miner import Miner, Tally
-from causemine.readers import read_file
+from causemine.readers import read_stream
 from causemine.records import Document
 from causemine.report.content import report_content
 from causemine.report.page import report_page
 from causemine.service.limits import Limits
 from causemine.writers import write
 
-_EXTENSIONS = re.compile(r"(?:\.[A-Za-z0-9]{1,9}){0,3}\Z")
-
 
 def make_report(miner: Miner, limits: Limits, text: str, files: list[UploadFile], column: str | None) -> dict[str, Any]:
     notes: list[str] = []
     problems: list[str] = []
     tally = Tally()
+
+    def read_all() -> Iterator[Document]:
+        if text.strip():
+            yield Document(text, "pasted text", "pasted text")
+        for name, upload in _named(files):  # a client's name for a file is a label, never a path
+            yield from read_stream(
+                upload.file,
+                name,
+                text_column=column,
+                on_note=notes.append,
+                on_error=lambda error: problems.append(str(error)),
+            )
+
+    # Reading is far quicker than mining, so all is read first, and too much is refused at once.
+    documents = list(_within(limits, read_all()))
+    graph = CausalGraph(miner.extract_many(documents, keep_all=True, tally=tally))
     with TemporaryDirectory(prefix="causemine-") as folder:
-
-        def read_all() -> Iterator[Document]:
-            if text.strip():
-                yield Document(text, "pasted text", "pasted text")
-            for name, upload in _named(files):
-                yield from read_file(
-                    _saved(upload, name, Path(folder)),
-                    source=name,
-                    text_column=column,
-                    on_note=notes.append,
-                    on_error=lambda error: problems.append(str(error)),
-                )
-
-        # Reading is far quicker than mining, so all is read first, and too much is refused at once.
-        documents = list(_within(limits, read_all()))
-        graph = CausalGraph(miner.extract_many(documents, keep_all=True, tally=tally))
         try:
             write(graph.sentences, Path(folder, "findings.xlsx"))
             sheet = b64encode(Path(folder, "findings.xlsx").read_bytes()).decode()
@@ -67,15 +63,6 @@ def _named(files: list[UploadFile]) -> Iterator[tuple[str, UploadFile]]:
             name = f"({copies}) {given}"
         taken.add(name)
         yield name, upload
-
-
-def _saved(upload: UploadFile, name: str, folder: Path) -> Path:
-    """Of the client's name for a file, only its extensions reach the file system."""
-    extensions = _EXTENSIONS.search(name[-30:])
-    path = folder / f"upload{extensions[0] if extensions else ''}"
-    with path.open("wb") as file:
-        shutil.copyfileobj(upload.file, file)
-    return path
 
 
 def _within(limits: Limits, documents: Iterable[Document]) -> Iterator[Document]:

@@ -1,6 +1,6 @@
 
 const LINKS_AT_FIRST = 7;
-const QUOTES_AT_FIRST = 20;
+const QUOTES_AT_FIRST = 4;
 const SUGGESTIONS = 12;
 const SYMBOLS = { promotes: "+", inhibits: "−", affects: "~", mixed: "±" };
 
@@ -33,7 +33,7 @@ function showQuotes(edge, relations) {
     const counts = `${plural(quotes.length, "quote")} in ${plural(documents, "document")}`;
     panel.append(element("h4", "", element("span", `badge ${status}`, status), counts), list);
     showInSteps(list, quotes, QUOTES_AT_FIRST, ([number, sign, movement]) => {
-      const reading = status !== "denied" && element("p", `reading ${sign}`, `${sign}  ${movement}`);
+      const reading = status !== "denied" && element("p", `reading ${sign}`, `${sign}: ${movement}`);
       const quote = element("li", "quote", highlighted(relations[number]), reading, whereFrom(relations[number]));
       return Object.assign(quote, { tabIndex: -1 });
     });
@@ -98,7 +98,7 @@ function showPicture({ concepts, relations }) {
     const detail = element("span", "detail",
       edge.hedged && element("span", "badge hedged", "hedged"),
       edge.disputed && element("span", "badge denied", "disputed"),
-      edge.movements);
+      edge.movements.replace(/^present → present( ×\d+)?$/, ""));
     const node = button("node", () => centre(neighbour), element("span", "name", neighbour.name), detail);
     return neighbour === edge.cause ? element("li", "link", node, label) : element("li", "link", label, node);
   }
@@ -108,6 +108,7 @@ function showPicture({ concepts, relations }) {
     const also = concept.wordings.slice(0, 3).join("; ") + (concept.wordings.length > 3 ? "; …" : "");
     byId("centre").replaceChildren(element("span", "name", concept.name), also && element("span", "detail", `also: ${also}`));
     byId("centre").title = concept.wordings.join("; ");
+    for (const label of picture.querySelectorAll(".of")) label.textContent = ` of ${concept.name}`;
     const shown = [];
     for (const [side, end] of [["causes", "cause"], ["effects", "effect"]]) {
       const edges = concept[side].filter((edge) => byId("with-hedged").checked || !edge.hedged);

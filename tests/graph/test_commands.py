@@ -1,0 +1,117 @@
+import csv
+import gzip
+import json
+import os
+import sys
+
+import networkx
+import pytest
+
+from causemine.cli.app import main
+from causemine.errors import ReadError
+from causemine.readers.results import read_results
+from causemine.writers import write
+
+
+@pytest.fixture
+def sentences(claim):
+    return [
+        claim("=1+1 {Costs rose} <due to> [higher wages]\x0b.", document="@a.pdf", page=3),
+        claim("{Costs rose} <due to> [higher wages] and [tolls].", document="b.pdf"),
+        claim("[Higher costs] <cut> {profit}\x1b]0;title\x07.", "inhibits"),
+    ]
+
+
+@pytest.fixture
+def run(sentences, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    write(sentences, "results.jsonl")
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["causemine", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return (stopped.value.code, *capfd.readouterr())
+
+    return command
+
+
+def test_a_pipe_gets_one_edge_a_line(run):
+    code, out, err = run("graph", "results.jsonl", "--causes-of", "cost")
+    edges = [json.loads(line) for line in out.splitlines()]
+    assert (code, [(edge["cause"], edge["documents"]) for edge in edges]) == (0, [("wages", 2), ("tolls", 1)])
+    assert edges[0]["quotes"][0]["page"] == 3
+    assert "4 concepts and 3 edges" in err
+
+
+def test_chains_and_effects(run):
+    chain = json.loads(run("graph", "results.jsonl", "--chain", "wages", "profit")[1])
+    assert (chain["sign"], [edge["effect"] for edge in chain["edges"]]) == ("inhibits", ["costs", "profit"])
+    assert json.loads(run("graph", "results.jsonl", "--effects-of", "tolls")[1])["effect"] == "costs"
+
+
+def test_a_terminal_gets_text_that_cannot_steer_it(run, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "dumb")
+    out = run("graph", "results.jsonl", "--chain", "wages", "profit")[1]
+    assert "wages → costs → profit: inhibits" in out
+    assert "\x1b]" not in out
+
+
+def test_exports_hold_the_same_edges(run, tmp_path):
+    for name in ("g.graphml", "g.json", "g.CSV"):
+        assert run("graph", "results.jsonl", "-o", name)[0] == 0
+    expected = {("wages", "costs", "promotes"), ("tolls", "costs", "promotes"), ("costs", "profit", "inhibits")}
+    graph = networkx.read_graphml("g.graphml")
+    assert set(graph.edges(data="sign")) == expected
+    assert "(@a.pdf, page 3, asserted)" in graph["wages"]["costs"]["quotes"]
+    with (tmp_path / "g.CSV").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    for edges in (rows, json.loads((tmp_path / "g.json").read_text(encoding="utf-8"))["edges"]):
+        assert sorted((edge["cause"], edge["effect"], edge["sign"]) for edge in edges) == sorted(expected)
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("graph results.jsonl -o g.png", 2, "End it in .graphml"),
+        ("graph results.jsonl --causes-of proffit", 1, "Try: profit"),
+        ("graph results.jsonl --causes-of a --effects-of b", 2, "one question"),
+        ("graph missing.jsonl -o g.json", 1, "missing.jsonl: cannot be read"),
+        ("graph results.jsonl -o link.json", 2, "would be overwritten"),
+        ("report results.jsonl -o page.pdf", 2, "in .html"),
+    ],
+)
+def test_faults_are_explained_and_write_nothing(run, tmp_path, arguments, code, message):
+    os.link("results.jsonl", "link.json")
+    found, out, err = run(*arguments.split())
+    assert (found, out) == (code, "")
+    assert message in err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["link.json", "results.jsonl"]
+
+
+def test_report_takes_aliases(run, tmp_path):
+    (tmp_path / "aliases.csv").write_text("alias,concept\nwages,payroll\n")
+    assert run("report", "results.jsonl", "-o", "r.html", "--aliases", "aliases.csv")[0] == 0
+    assert '["payroll","wages"]' in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_results_read_back_from_a_file_or_a_folder_of_shards(sentences, tmp_path):
+    write(sentences[:1], tmp_path / "0.jsonl.gz")
+    write(sentences[1:], tmp_path / "1.jsonl.gz")
+    write(sentences, tmp_path / "all.jsonl")
+    assert list(read_results(tmp_path)) == list(read_results(tmp_path / "all.jsonl")) == sentences
+
+
+def test_damaged_results_are_named(sentences, tmp_path):
+    with pytest.raises(ReadError, match=r"no \*\.jsonl\.gz"):
+        list(read_results(tmp_path))
+    good = json.dumps(sentences[0].to_dict())
+    for bad in ('{"text": "rain"}', "[1]", good[:-9], good.replace("asserted", "sure"), good.replace('"due to"', "7")):
+        (tmp_path / "r.jsonl").write_text(f"{good}\n\n{bad}\n")
+        with pytest.raises(ReadError, match="line 3 is not a result"):
+            list(read_results(tmp_path / "r.jsonl"))
+    (tmp_path / "r.jsonl.gz").write_bytes(gzip.compress(good.encode())[:-20])
+    with pytest.raises(ReadError, match="cannot be read"):
+        list(read_results(tmp_path / "r.jsonl.gz"))

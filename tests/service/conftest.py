@@ -1,0 +1,34 @@
+import socket
+import threading
+from contextlib import ExitStack
+
+import httpx
+import pytest
+import uvicorn
+
+import causemine
+from causemine.service import Limits, create_app
+
+
+@pytest.fixture(scope="session")
+def service_miner():
+    return causemine.load(threads=1)
+
+
+@pytest.fixture
+def serve(service_miner):
+    """Start a real server on loopback with these limits, and return a client for it."""
+    with ExitStack() as stack:
+
+        def start(**limits):
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            app = create_app(service_miner, limits=Limits(**limits))
+            server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+            thread = threading.Thread(target=server.run, args=([listener],))
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            return stack.enter_context(httpx.Client(base_url=url, trust_env=False, timeout=60))
+
+        yield start
