@@ -36,9 +36,10 @@ class ShardWriter(PipelineStep):
             folder, plan, tasks = _assignment(self.attempt)
             with self.track_time("task"):
                 _mine_lane(folder, plan, *tasks[rank])
-        except (CausemineError, OSError) as error:
+        except Exception as error:
+            reason = str(error) if isinstance(error, CausemineError | OSError) else repr(error)
             with suppress(OSError):  # the disk may be what failed
-                (self.attempt / "error.txt").write_text(str(error), encoding="utf-8", errors="replace")
+                (self.attempt / "error.txt").write_text(reason, encoding="utf-8", errors="replace")
             raise
 
 
