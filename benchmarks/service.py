@@ -5,6 +5,7 @@ The library and the service take turns on the same sentences, so that a slow spe
 
 import argparse
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -55,12 +56,19 @@ def compare_batches(miner: causemine.Miner, port: int, texts: list[str]) -> None
     )
 
 
-def compare_single(miner: causemine.Miner, port: int, texts: list[str]) -> None:
+def processor_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def compare_single(miner: causemine.Miner, port: int, pid: int, texts: list[str]) -> None:
+    before = processor_seconds(pid)
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         times = [(seconds(partial(miner.extract, text)), seconds(partial(post, connection, [text]))) for text in texts]
     direct, served = (1000 * statistics.median(column) for column in zip(*times, strict=True))
     added = 1000 * statistics.median(served - direct for direct, served in times)
     print(f"one sentence, median of {len(texts)}: library {direct:.1f} ms, HTTP {served:.1f} ms, added {added:.1f} ms")
+    print(f"  the server's CPU time: {1000 * (processor_seconds(pid) - before) / len(texts):.1f} ms a request")
 
 
 def crowd(port: int, pid: int, texts: list[str]) -> None:
@@ -94,8 +102,8 @@ def main() -> None:
         try:
             port = int(re.findall(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[0])
             compare_batches(miner, port, list(islice(cycle(sentences), arguments.batch)))
-            compare_single(miner, port, list(islice(cycle(sentences), 200)))
-            crowd(port, server.pid, list(islice(cycle(sentences), 12)))
+            compare_single(miner, port, server.pid, list(islice(cycle(sentences), 200)))
+            crowd(port, server.pid, list(islice(cycle(sentences), 8)))
         finally:
             server.terminate()
 

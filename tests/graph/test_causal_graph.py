@@ -79,6 +79,11 @@ def test_drivers_rank_above_offsets_bare_influences_and_risks(claim):
     assert [edge.cause for edge in CausalGraph(sentences).causes_of("cost")] == ["wages", "rent", "weather", "war"]
 
 
+def test_softening_an_impact_does_not_act_on_its_source(claim):
+    graph = CausalGraph([claim("[Hedging] <reduced> {the impact of higher fuel prices}.", "inhibits")])
+    assert links(graph.edges) == [("hedging", "inhibits", "effect of fuel prices")]
+
+
 def test_pointers_are_counted_not_placed(claim):
     graph = CausalGraph([claim("[This] <caused> {delays}."), claim("<As a result>, {we cut jobs}.")])
     assert (graph.concepts, graph.unplaced) == ({}, 2)
@@ -115,15 +120,21 @@ def test_an_abbreviation_may_be_defined_later_in_another_document_with_no_findin
 def test_an_abbreviation_with_two_meanings_is_not_lent(claim):
     graph = CausalGraph(
         [
-            claim("We studied multiple sclerosis (MS).", document="a"),
-            claim("[MS relapses] <cause> {fatigue}.", document="a"),
-            claim("We studied mitral stenosis (MS).", document="b"),
-            claim("[MS relapses] <cause> {fatigue}.", document="b"),
-            claim("[MS relapses] <cause> {fatigue}.", document="c"),
+            claim("We studied acute lung injury (ALI).", document="a"),
+            claim("[ALI relapses] <cause> {fatigue}.", document="a"),
+            claim("We studied acute limb ischemia (ALI).", document="b"),
+            claim("[ALI relapses] <cause> {fatigue}.", document="b"),
+            claim("[ALI relapses] <cause> {fatigue}.", document="c"),
         ]
     )
     causes = [edge.cause for edge in graph.edges]
-    assert causes == ["multiple sclerosis relapses", "mitral stenosis relapses", "MS relapses"]
+    assert causes == ["acute lung injury relapses", "acute limb ischemia relapses", "ALI relapses"]
+
+
+def test_two_letters_and_plain_words_in_brackets_are_not_lent(claim):
+    sentences = [claim("We sold ultrasound (US) to a chain in Asia (China).", document="a")]
+    sentences += [claim("Then [US] and [China] <caused> {delays}.", document=document) for document in "ab"]
+    assert {edge.cause for edge in CausalGraph(sentences).edges} == {"ultrasound", "US", "China"}
 
 
 def test_aliases_merge_name_and_answer_queries(claim, tmp_path):

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from causemine.service.schemas import Results, Sentence
+
 CAUSAL = "Sales fell because the port closed."
 TEXTS = [
     f"It was Monday. {CAUSAL}",
@@ -47,7 +49,8 @@ def test_http_gives_the_librarys_results(serve, service_miner):
     ]:
         answer = client.post(path, json={"texts": TEXTS, **options}).json()
         assert len(answer["results"]) == len(TEXTS)
-        assert answer["results"][0]
+        Results.model_validate(answer)
+        assert answer["results"][0][0].keys() <= Sentence.model_fields.keys()
         assert [sentence for result in answer["results"] for sentence in result] == as_dicts(expected)
         assert answer["skipped"] == [{"index": 1, "reason": "empty"}, {"index": 2, "reason": "not English"}]
 

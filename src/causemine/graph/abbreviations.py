@@ -3,12 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from itertools import dropwhile
 
 from causemine.graph.names import stems
+from causemine.graph.words import QUALIFIERS
 
 Words = tuple[str, ...]
 
-_DEFINITION = re.compile(r"""\((?:the )?["“']?((?=[a-z\d-]{0,3}[A-Z])[A-Za-z][\w&/-]{1,9})["”']?[);,]""")
+# A capital after the first letter tells "(mRNA)" from "(China)".
+_DEFINITION = re.compile(r"""\((?:the )?["“']?((?=\w[\w&/-]{0,8}[A-Z])[A-Za-z][\w&/-]{1,9})["”']?[);,]""")
 _WORD = re.compile(r"\w+(?:[-/&']\w+)*|&")
 _CLAUSE_END = re.compile(r"[;:()]|\. ")
 _CONSENSUS = 0.8  # the share of defining documents that must agree before a meaning is lent to other documents
@@ -30,6 +33,8 @@ class Abbreviations:
                 self._usual.pop(short, None)
 
     def spell_out(self, words: Words, document: Hashable = None) -> Words:
+        if "".join(words).islower():
+            return words
         spelled: list[str] = []
         for word in words:
             spelled += (not word.islower() and self._meaning(_without_plural(word), document)) or (word,)
@@ -38,6 +43,8 @@ class Abbreviations:
     def _meaning(self, short: str, document: Hashable) -> Words | None:
         if short not in self._defined:
             return None
+        if len(short) < 3:  # one paper's "US" is ultrasound; that says nothing of the next one's
+            return self._defined[short].get(document)
         if short not in self._usual:
             self._usual[short] = _consensus(list(self._defined[short].values()))
         usual, own = self._usual[short], self._defined[short].get(document)
@@ -58,7 +65,8 @@ def _long_form(short: str, before: list[str]) -> Words | None:
         if text[0] == letters[0] and len(text) > len(short) + 1 and all(letter in remaining for letter in letters):
             if short in candidate or candidate[0].lower() in ("a", "an", "and", "the", "of", "in", "to", "with"):
                 continue
-            return tuple(word.lower() if word[1:].islower() else word for word in candidate)
+            words = [word.lower() if word[1:].islower() else word for word in candidate]
+            return tuple(dropwhile(QUALIFIERS.__contains__, words))  # as they come off the phrase written out
     return None
 
 

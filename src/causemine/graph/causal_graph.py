@@ -1,6 +1,6 @@
 """The graph that users hold, and the questions it answers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from itertools import islice
@@ -33,16 +33,15 @@ class CausalGraph:
         #: Relations in no edge because a side is missing, is only a pointer, or is the same concept as the other.
         self.unplaced: int = self._merger.unplaced
         #: Best supported first.
-        self.edges: list[Edge] = sorted(self._merger.edges, key=Edge.rank)
+        self.edges: list[Edge] = self._merger.edges
         self._into: defaultdict[str, list[Edge]] = defaultdict(list)
         self._out_of: defaultdict[str, list[Edge]] = defaultdict(list)
         for edge in self.edges:
             self._into[edge.effect].append(edge)
             self._out_of[edge.cause].append(edge)
+        links = Counter([name for edge in self.edges for name in (edge.cause, edge.effect)])
         #: By name, best connected first.
-        self.concepts: dict[str, Concept] = dict(
-            sorted(self._merger.concepts.items(), key=lambda item: -len(self._into[item[0]] + self._out_of[item[0]]))
-        )
+        self.concepts: dict[str, Concept] = {name: self._merger.concepts[name] for name, _ in links.most_common()}
 
     def find(self, phrase: str) -> list[str]:
         """The concept that `phrase` names, then its kinds: "revenue" also finds "cargo revenue".

@@ -9,14 +9,15 @@ from causemine.graph.words import AMOUNT
 
 _NOT_AN_OBJECT = (english.PREPOSITIONS | english.COMMENTS | english.QUALIFIERS) - {"total", "average", "annual"}
 _NOT_AN_OBJECT |= {AMOUNT, "and", "or", "last", "this", "next", "more", "less", "faster"}
+_LONGEST_SUBJECT = 50
 _LINKS = english.QUALIFIERS | {"to"}
 _OPENINGS = (english.PREPOSITIONS | english.COMMENTS | english.CONNECTIVES) - english.QUALIFIERS
 
 
 def read_clause(words: list[str]) -> Reading:
-    if words and words[0] in _OPENINGS and "," in words[:-1]:  # "In 2019, ..."
+    while words and words[0] in _OPENINGS and "," in words[:-1]:  # "In 2019, ..."
         words = words[words.index(",") + 1 :]
-    for place, word in enumerate(words):
+    for place, word in enumerate(words[:_LONGEST_SUBJECT]):
         if word in english.NEGATIONS or word.endswith("n't"):  # "sales did not rise" is not a rise in sales
             return trimmed(words[:place] + named_part(words[place:])), None
         if word in english.COMMENTS and word != "," and place:

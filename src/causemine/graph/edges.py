@@ -1,17 +1,18 @@
 """An edge and the quotes behind it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from causemine.graph.phrases import Direction, Mention, settle
-from causemine.graph.words import JUDGING_CUES
+from causemine.graph.words import CHANGE_VERBS, JUDGING_CUES
 from causemine.records import Relation, Sentence, Sign, Status
 
 EdgeSign = Sign | Literal["mixed"]
 
-_OFFSETTING = ("offset", "counterbalanc", "outweigh", "counteract")
+_OFFSETTING = re.compile("offset|counterbalanc|outweigh|counteract")
 _MOVEMENTS = {"up": "higher", "down": "lower", "changed": "changes", None: "present"}
 _JUDGING = tuple(JUDGING_CUES)
 
@@ -35,7 +36,7 @@ class Evidence(NamedTuple):
     @classmethod
     def of(cls, sentence: Sentence, relation: Relation, cause: Mention, effect: Mention) -> "Evidence":
         cue = relation.cue.text.lower() if relation.cue else ""
-        offset = any(stem in cue for stem in _OFFSETTING)
+        offset = bool(_OFFSETTING.search(cue))
         pushed = _push(relation.sign, cue, offset, effect)
         sign: Sign = "affects"
         if "changed" not in (cause.direction, pushed):
@@ -56,10 +57,12 @@ def _push(sign: Sign, cue: str, offset: bool, effect: Mention) -> Direction | No
         return "changed"
     if sign == "inhibits" or offset:
         return "up" if effect.direction == "down" else "down"
-    return effect.direction
+    return effect.direction or ("up" if CHANGE_VERBS.get(cue) == "up" else None)
 
 
-def count_documents(evidence: Iterable[Evidence]) -> int:
+def count_documents(evidence: Sequence[Evidence]) -> int:
+    if len(evidence) < 2:  # most edges
+        return len(evidence)
     return len({(item.sentence.source, item.sentence.document) for item in evidence})
 
 
@@ -117,8 +120,10 @@ class Edge:
     @property
     def movements(self) -> str:
         """How the two moved in the quotes that give the edge its sign, commonest first."""
-        counts = Counter(item.movement for item in self.asserted or self.hedged)
-        return ", ".join(movement + f" ×{count}" * (count > 1) for movement, count in counts.most_common())
+        seen = [item.movement for item in self.asserted or self.hedged]
+        if len(seen) == 1:
+            return seen[0]
+        return ", ".join(movement + f" ×{count}" * (count > 1) for movement, count in Counter(seen).most_common())
 
     @property
     def verdict(self) -> str:
@@ -130,8 +135,7 @@ class Edge:
     def rank(self) -> tuple[int, ...]:
         """Sorts the best supported first: drivers with a direction, then offsets and bare influences, then risks."""
         drivers = [item for item in self.asserted if not item.offset and item.sign != "affects"]
-        support = (count_documents(drivers), len(drivers), self.asserted_documents, self.documents, len(self.evidence))
-        return tuple(-count for count in support)
+        return -count_documents(drivers), -len(drivers), -self.asserted_documents, -self.documents, -len(self.hedged)
 
     def __repr__(self) -> str:
         return f"Edge({self.cause!r} -> {self.effect!r}, {self.sign}, {self.status}, documents={self.documents})"

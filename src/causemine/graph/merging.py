@@ -1,7 +1,9 @@
 """Sentences to concepts and edges."""
 
+import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -10,8 +12,8 @@ from causemine.errors import UsageError
 from causemine.graph.abbreviations import Abbreviations, Words
 from causemine.graph.edges import Edge, Evidence
 from causemine.graph.names import Key, key_of
-from causemine.graph.phrases import Mention, read_change, read_mentions
-from causemine.records import STATUSES, Sentence, Span
+from causemine.graph.phrases import Mention, as_effects, read_change, read_mentions
+from causemine.records import Sentence, Span
 
 _LONGEST_OPENING = 200
 _cached_mentions = lru_cache(maxsize=1 << 14)(read_mentions)
@@ -19,7 +21,7 @@ _cached_mentions = lru_cache(maxsize=1 << 14)(read_mentions)
 
 @dataclass(frozen=True, slots=True)
 class Concept:
-    """A node. `name` is unique in its graph; `wordings` are all that were merged into it, commonest first."""
+    """A node. `name` is unique in its graph; `wordings` are all that were merged into it."""
 
     name: str
     wordings: tuple[str, ...]
@@ -31,15 +33,17 @@ class Merger:
 
     def __init__(self, sentences: Iterable[Sentence], aliases: Mapping[str, str]) -> None:
         self._abbreviations = Abbreviations()
-        self._wordings: defaultdict[Key, Counter[tuple[Words, Words]]] = defaultdict(Counter)
+        self._wordings: defaultdict[Key, list[tuple[Words, Words]]] = defaultdict(list)  # as written, and spelled out
         self.sentences = self._read(sentences)
         self._aliases = {self._plain_key(alias): self._plain_key(name) for alias, name in aliases.items()}
         self.unplaced = 0
-        evidence = self._gather()
-        names = self._names({key for pair in evidence for key in pair})
-        names |= {key: name.strip() for name in aliases.values() if (key := self._plain_key(name)) in names}
-        self.concepts = {name: Concept(name, self._written(key), key) for key, name in names.items()}
-        self.edges = [_edge(names[cause], names[effect], items) for (cause, effect), items in evidence.items()]
+        with _collector_paused():
+            evidence = self._gather()
+            keys = dict.fromkeys([key for pair in evidence for key in pair])
+            concepts = self._concepts(keys, {self._plain_key(name): name.strip() for name in aliases.values()})
+            self.concepts = {concept.name: concept for concept in concepts.values()}
+            edges = [_edge(concepts[cause], concepts[effect], items) for (cause, effect), items in evidence.items()]
+            self.edges = sorted(edges, key=Edge.rank)
         self._wordings.clear()
         _cached_mentions.cache_clear()
 
@@ -69,60 +73,83 @@ class Merger:
 
     def _gather(self) -> dict[tuple[Key, Key], list[Evidence]]:
         evidence: defaultdict[tuple[Key, Key], list[Evidence]] = defaultdict(list)
+        denied = set()
         for sentence in self.sentences:
             for relation in sentence.relations or ():
-                causes, effects = self._place(relation.causes, sentence), self._place(relation.effects, sentence)
+                causes = self._place([m for span in relation.causes for m in _mentions_in(span, sentence)], sentence)
+                effects = self._place(
+                    [m for span in relation.effects for m in as_effects(span.text, _mentions_in(span, sentence))],
+                    sentence,
+                )
                 pairs = [(cause, effect) for cause, effect in product(causes, effects) if cause[0] != effect[0]]
                 self.unplaced += not pairs
                 for (cause_key, cause), (effect_key, effect) in pairs:
                     evidence[cause_key, effect_key].append(Evidence.of(sentence, relation, cause, effect))
-        return {
-            pair: items for pair, items in evidence.items() if any(item.relation.status != "denied" for item in items)
-        }
+                    if relation.status == "denied":
+                        denied.add((cause_key, effect_key))
+        for pair in denied:
+            if all(item.relation.status == "denied" for item in evidence[pair]):
+                del evidence[pair]
+        return evidence
 
-    def _place(self, spans: Iterable[Span], sentence: Sentence) -> list[tuple[Key, Mention]]:
+    def _place(self, mentions: list[Mention], sentence: Sentence) -> list[tuple[Key, Mention]]:
         placed = {}
-        for span in spans:
-            for mention in self._mentions_in(span, sentence):
-                spelled = self._abbreviations.spell_out(mention.words, (sentence.source, sentence.document))
-                key = self._follow_aliases(key_of(spelled))
-                self._wordings[key][mention.words, spelled] += 1
-                placed[key, mention.direction] = (key, mention)
+        for mention in mentions:
+            spelled = self._abbreviations.spell_out(mention.words, (sentence.source, sentence.document))
+            key = self._follow_aliases(key_of(spelled))
+            self._wordings[key].append((mention.words, spelled))
+            placed[key, mention.direction] = (key, mention)
         return list(placed.values())
 
-    def _mentions_in(self, span: Span, sentence: Sentence) -> list[Mention]:
-        mentions = _cached_mentions(_uncapitalised(span.text) if span.start <= sentence.start else span.text)
-        if span.via and (change := read_change(span.via.text)).direction:
-            return [m if m.direction in ("up", "down") else m._replace(direction=change.direction) for m in mentions]
-        if not mentions and (change := read_change(span.text)).direction:
-            # In "Income was $5 billion, a 4% decrease", what decreased is what the sentence gave the level of.
-            opening = sentence.text[: max(0, span.start - sentence.start)]
-            levels = _cached_mentions(_uncapitalised(opening)) if len(opening) < _LONGEST_OPENING else []
-            return [change._replace(words=m.words) for m in levels if m.direction == "changed" and m.amount]
-        return mentions
-
-    def _names(self, keys: set[Key]) -> dict[Key, str]:
-        """The commonest wording without "of", in lower case if that is as common.
-
-        An abbreviation is spelled out if it stands alone or is ambiguous.
-        """
-        best = {}
-        for key in sorted(keys):
-            counts = self._wordings[key]
-            best[key] = min(counts, key=lambda forms: ("of" in forms[0], -counts[forms], forms[0][0].swapcase(), forms))
-        uses = Counter(written for written, _ in best.values())
-        return {
-            key: " ".join(written if len(written) > 1 and uses[written] == 1 else spelled)
-            for key, (written, spelled) in best.items()
-        }
-
-    def _written(self, key: Key) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(" ".join(written) for (written, _), _ in self._wordings[key].most_common()))
+    def _concepts(self, keys: Iterable[Key], chosen: Mapping[Key, str]) -> dict[Key, Concept]:
+        """An abbreviation in a name is spelled out if it stands alone, or if two concepts would share the name."""
+        ranked = {key: _ranked(self._wordings[key]) for key in keys}
+        uses = Counter(forms[0][0] for forms in ranked.values())
+        concepts = {}
+        for key, forms in ranked.items():
+            written, spelled = forms[0]
+            name = chosen.get(key) or " ".join(written if len(written) > 1 and uses[written] == 1 else spelled)
+            concepts[key] = Concept(name, tuple(dict.fromkeys([" ".join(words) for words, _ in forms])), key)
+        return concepts
 
 
-def _edge(cause: str, effect: str, evidence: list[Evidence]) -> Edge:
-    asserted, hedged, denied = (tuple([e for e in evidence if e.relation.status == status]) for status in STATUSES)
-    return Edge(cause, effect, asserted, hedged, denied)
+def _mentions_in(span: Span, sentence: Sentence) -> list[Mention]:
+    mentions = _cached_mentions(_uncapitalised(span.text) if span.start <= sentence.start else span.text)
+    if span.via and (change := read_change(span.via.text)).direction:
+        return [m if m.direction in ("up", "down") else m._replace(direction=change.direction) for m in mentions]
+    if not mentions and (change := read_change(span.text)).direction:
+        # In "Income was $5 billion, a 4% decrease", what decreased is what the sentence gave the level of.
+        opening = sentence.text[: max(0, span.start - sentence.start)]
+        levels = _cached_mentions(_uncapitalised(opening)) if len(opening) < _LONGEST_OPENING else []
+        return [change._replace(words=m.words) for m in levels if m.direction == "changed" and m.amount]
+    return mentions
+
+
+def _ranked(wordings: list[tuple[Words, Words]]) -> list[tuple[Words, Words]]:
+    """Distinct wordings, the best name first: one without "of", then the commonest, then one in lower case."""
+    if len(wordings) == 1:
+        return wordings
+    counts = Counter(wordings)
+    return sorted(counts, key=lambda forms: ("of" in forms[0], -counts[forms], forms[0][0].swapcase(), forms))
+
+
+def _edge(cause: Concept, effect: Concept, evidence: list[Evidence]) -> Edge:
+    by_status: dict[str, list[Evidence]] = {"asserted": [], "hedged": [], "denied": []}
+    for item in evidence:
+        by_status[item.relation.status].append(item)
+    return Edge(cause.name, effect.name, *map(tuple, by_status.values()))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Merging makes millions of objects and no cycles; looking for cycles among them took a quarter of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _uncapitalised(text: str) -> str:

@@ -1,6 +1,8 @@
 """The concept in a noun phrase: articles, frames and words of change come off the front, and comments off the back."""
 
 import re
+from functools import lru_cache
+from itertools import dropwhile
 
 from causemine.graph import words as english
 from causemine.graph.names import singular
@@ -28,16 +30,14 @@ def read_noun_phrase(words: list[str], move: Move | None) -> Reading:
 
 def _without_front(words: list[str], move: Move | None) -> Reading:
     start = 0
+    padded = [*words, "", ""]
     while start < len(words):
-        word, after, third = [*words[start : start + 3], "", ""][:3]
+        word, after, third = padded[start : start + 3]
         if word in english.CHANGE_NOUNS or word in english.CHANGE_ADJECTIVES:
             if after == "or" and (third in english.CHANGE_NOUNS or third in english.CHANGE_ADJECTIVES):
                 move, start = "changed", start + 3  # "an increase or decrease in"
                 continue
-            if (
-                next((later for later in words[start + 1 : start + 9] if later not in english.SKIPPED), "")
-                in english.COMPARISONS
-            ):
+            if next(dropwhile(english.SKIPPED.__contains__, padded[start + 1 : start + 9]), "") in english.COMPARISONS:
                 return [], None  # "a decrease of 4% compared to 2019", but in what?
         if not after:
             break
@@ -56,11 +56,13 @@ def _without_front(words: list[str], move: Move | None) -> Reading:
         elif word in english.PRICE_ADJECTIVES:  # cheaper fuel is not less fuel
             return ["price", "of", *words[start + 1 :]], english.PRICE_ADJECTIVES[word]
         elif word in english.CHANGE_ADJECTIVES and singular(after) not in english.NAMED_BY_HEIGHT:
+            said = english.CHANGE_ADJECTIVES[word]
+            if singular(after) == "dose" and said == "down":  # "the lower dose helped" is not a withdrawal
+                move = move or (None if word == "low" else "changed")
+            elif after != "than" or third == "expected":  # "more than 600 people" is only a count
+                move = move or said
             if after == "than":
                 start += 1 + (third == "expected")
-            # A low dose is still a dose, and "more than 600 people" only a count.
-            if not (word in ("low", "high") and singular(after) == "dose") and (after != "than" or third == "expected"):
-                move = move or english.CHANGE_ADJECTIVES[word]
         elif _is_frame(word, after):
             move = None if move in ("better", "worse") else move  # "the unfavourable impact of X" is X's doing
             start += 1
@@ -89,6 +91,7 @@ def _only_describes(words: list[str], start: int) -> bool:
     return False
 
 
+@lru_cache(maxsize=1 << 16)
 def _is_adjective(word: str) -> bool:
     return word in english.PLAIN_ADJECTIVES or bool(_ADJECTIVE.fullmatch(word))
 

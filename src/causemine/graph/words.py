@@ -80,15 +80,16 @@ PRONOUNS = _words("""i we you he she it they me us him them one ones who whom wh
 QUALIFIERS = _words("""significant substantial slight modest sharp marked considerable dramatic steep rapid very much
     further overall total average continued continuing ongoing recent unprecedented hypothetical corresponding
     resulting resultant subsequent associated related about approximately roughly nearly almost also only even still
-    just then now again already often annual quarterly year-over-year year-on-year alone low-dose high-dose""")
+    just then now again already often annual quarterly year-over-year year-on-year alone low-dose high-dose
+    representing""")
 ADVERBS = _words("""significantly substantially slightly modestly sharply markedly considerably dramatically steeply
     rapidly quickly primarily mainly largely partly partially mostly statistically clinically relatively generally
     typically historically recently previously currently steadily materially respectively approximately highly
     potentially actually""")
 # "the impact of X", "treatment with X": the concept is X.
-FRAMES = _words("""impact impacts effect effects influence benefit benefits combination onset presence occurrence
-    existence use usage administration dose doses dosage dosages level levels amount amounts number degree extent
-    magnitude addition""")
+FRAMES = _words("""incidence impact impacts effect effects influence benefit benefits combination onset presence
+    occurrence existence use usage administration dose doses dosage dosages level levels amount amounts number degree
+    extent magnitude addition majority remainder portion half""")
 FRAMES_WITH = _words("treatment therapy pretreatment monotherapy")
 TRAILING_FRAMES = FRAMES_WITH | _words("administration use level levels dose doses")
 # Frames that stay frames after an adjective: "long-term use of X".

@@ -77,15 +77,15 @@ def create_app(miner: Miner, *, limits: Limits | None = None, hosts: frozenset[s
     @app.post("/report", response_model=schemas.Report, responses=_REFUSALS)
     async def report(
         text: Annotated[str, Form()] = "",
-        files: Annotated[list[UploadFile] | None, File()] = None,
+        files: Annotated[list[UploadFile], File()] = [],  # noqa: B006  # FastAPI copies it
         text_column: Annotated[str, Form(description="A table's column of text, if it is not found.")] = "",
     ) -> Response:
         """A report and a sheet from pasted text and files: what the page calls."""
         if not text.strip() and not files:
             raise HTTPException(422, "send some text or at least one file")
-        if len(files or ()) > limits.upload_files:
+        if len(files) > limits.upload_files:
             raise HTTPException(413, f"there are over {limits.upload_files} files; send fewer at a time")
-        return await answer(partial(make_report, miner, limits, text, files or [], text_column or None))
+        return await answer(partial(make_report, miner, limits, text, files, text_column or None))
 
     @app.exception_handler(CausemineError)
     async def explain(_: Request, error: CausemineError) -> Response:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from causemine.records import Sentence
+from causemine.records import Relation
 
 
 class ExtractRequest(BaseModel):
@@ -22,6 +22,22 @@ class DetectRequest(ExtractRequest):
 class Skipped(BaseModel):
     index: int
     reason: str
+
+
+class Sentence(BaseModel):
+    source: str
+    document: str = Field(description="The text's index.")
+    page: int | None
+    heading: str | None
+    start: int = Field(description="Offsets count code points in the text.")
+    end: int
+    text: str
+    score: float | None
+    causal: bool
+    counterfactual: bool
+    relations: list[Relation] | None = Field(None, description="Absent from /detect.")
+    metadata: dict[str, Any]
+    skipped: str | None = None
 
 
 class Results(BaseModel):
