@@ -34,6 +34,7 @@ _OWN_CLAUSE = re.compile(
     _FLAGS | re.DOTALL,
 )
 _LONGEST_OPENING = 60
+_LONGEST_REFERENT = 2000  # a longer run-on says too many things to be what a pointer means
 _SUBJECT = re.compile(
     r"(?!(?:It|There|This|That|He|She|I|We|You|They|If|When|In|On|At)\b)"
     r"((?:[\w’'-]+\s+){0,5}?[\w’'-]+)\s+(?:is|has|can)\s"
@@ -68,6 +69,8 @@ def _within_reach(text: str, sentence: Sentence, earlier: Iterable[Sentence]) ->
         gap = text[previous.end : following.start]
         is_item = _ITEM_START.search(text, max(previous.start - 12, 0), previous.start)
         if previous.heading != sentence.heading or _LEFT_OUT.search(gap) or previous.text.endswith(("?", ":")):
+            break
+        if len(previous.text) > _LONGEST_REFERENT:
             break
         if marker_style(gap) or (is_item and "\n" in gap) or (reached and gap.count("\n") > 1):
             break
