@@ -97,6 +97,10 @@ def _choose(source: Source, sample: list[Row], where: str) -> str:
     best = max(scores.values(), default=0)
     close = [name for name in names if scores[name] and _CLEAR_LEAD * scores[name] >= best]
     candidates = plain_names[:1] or [name for name in close if same_name(name) in _PROSE_NAMES] or close
+    if where and not plain_names and not any(is_sentence(row.get(name)) for name in candidates for row in sample):
+        candidates = [
+            name for name in candidates if same_name(name) in _PROSE_NAMES or len(sample) > 5
+        ]  # a cover sheet
     if not candidates:
         raise _NoProseError(
             source.name, f"{where}no column holds prose; name one of {_listed(names)} with --text-column"
@@ -122,7 +126,7 @@ def _prose_scores(sample: list[Row]) -> Counter[str]:
             is_prose = text.count(";") * 4 < len(words) and (
                 text.rstrip()[-1:] in ".!?" or not JOINERS.isdisjoint(words)
             )
-            if len(words) > 1:
+            if len(words) > (1 if is_prose or not text.istitle() else 3):  # not a name
                 scores[name] += len(words) * (8 if is_prose else 1)
     return scores
 

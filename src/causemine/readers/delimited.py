@@ -9,7 +9,7 @@ from typing import Any
 
 from causemine.readers import limits
 from causemine.readers.decoding import lines
-from causemine.readers.grid import Table, is_header, named_rows
+from causemine.readers.grid import Table, is_header, is_sentence, named_rows
 from causemine.readers.source import Source
 
 _SAMPLE_LINES = 100
@@ -34,34 +34,33 @@ def read_tables(source: Source) -> Iterator[Table]:
 
 
 def _fit(sample: list[str], dialect: dict[str, Any]) -> tuple[float, int]:
-    """Score a dialect by how many rows it gives one width, and return that width."""
+    """Score a dialect by how many rows it gives one width, and return that width. Prose has commas too."""
+    separator, spaced = dialect["delimiter"], dialect["skipinitialspace"]
     try:
         rows = [row for row in csv.reader((line[:20_000] for line in sample), **dialect) if any(map(str.strip, row))]
     except csv.Error:
         return -1, 1
-    if not dialect["skipinitialspace"]:
-        rows = [row if is_header(row) and len(row) == 1 else _rejoin(row, dialect["delimiter"]) for row in rows]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
+    widths = [len(row if spaced else _rejoin(row, separator)) for row in rows]
+    counts = Counter(width for width in widths if width > 1)
+    if not counts:
         return 0, 1
-    width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
-    first = next(row for row in rows if len(row) == width)
-    if not is_header(first) and (
-        dialect["skipinitialspace"]
-        or 2 * count <= len(rows)
-        or (len(rows[0]) == 1 and is_header(rows[0]) and count < len(rows) - 1)
-    ):
-        return 0, 1
-    if dialect["skipinitialspace"] and first is not rows[0] and 2 * count <= len(rows):
-        return 0, 1
-    return count / len(rows) + is_header(first) / 2 + min(width, 9) / 100, width
+    width, count = max(counts.items(), key=lambda item: (item[1], item[0]))
+    first = rows[widths.index(width)]
+    has_header = is_header(first) and not (spaced and is_sentence(" ".join(first[-3:])))
+    if spaced:
+        is_spaced = any(f"{separator} {first[-1]}" in line.replace('"', "") for line in sample)
+        plausible = has_header and is_spaced and 2 * count > len(rows)
+    else:
+        under_one_name = widths[0] == 1 and is_header(rows[0]) and count < len(rows) - 1
+        plausible = has_header or (2 * count > len(rows) and not under_one_name)
+    return (count / len(rows) + has_header / 2 + min(width, 9) / 100, width) if plausible else (0, 1)
 
 
 def _rejoin(cells: list[str], separator: str) -> list[str]:
     """A comma with a space after it is punctuation in a text that was not quoted."""
     groups: list[list[str]] = []
     for cell in cells:
-        if groups and cell.startswith(" ") and separator in ",;":
+        if groups and cell.startswith(" ") and cell.strip() and separator in ",;":
             groups[-1].append(cell)
         else:
             groups.append([cell])

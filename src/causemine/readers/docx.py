@@ -8,11 +8,11 @@ from typing import IO
 from xml.etree.ElementTree import Element, ParseError, iterparse, parse
 
 from causemine.readers import limits
-from causemine.readers.prose import Block, Role, assemble, paragraphs, prose_cells
+from causemine.readers.prose import LINE_BREAK, Block, Role, assemble, paragraphs, prose_cells
 from causemine.readers.source import Source
 from causemine.records import Document
 
-_CHARACTERS = {"tab": " ", "br": "\u2028", "cr": "\u2028", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": " ", "br": LINE_BREAK, "cr": LINE_BREAK, "noBreakHyphen": "-"}
 _UNSEEN = ("Fallback", "moveFrom", "del")  # Fallback repeats a text box for older versions of Word
 _OLE = b"\xd0\xcf\x11\xe0"
 
@@ -87,8 +87,7 @@ def _blocks(xml: IO[bytes], styles: dict[str, Role | None]) -> list[Block]:
                 blocks += [Block(text, role) for text in paragraphs("".join(_text(element)))]
             element.clear()
         elif tag == "tr":
-            start = starts.pop()
-            blocks[start:] = prose_cells(blocks[start:])
+            prose_cells(blocks, starts.pop())
             element.clear()
         elif tag in _UNSEEN:
             unseen -= 1

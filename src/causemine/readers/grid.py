@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, dropwhile, islice, zip_longest
 from typing import Any, NamedTuple
 
 from causemine.readers.source import Source
@@ -43,7 +43,9 @@ def is_header(cells: Cells) -> bool:
 
 def named_rows(source: Source, grid: Iterator[Cells]) -> Iterator[Row]:
     """Skip any titles above the header, and the empty rows below it."""
-    sample = list(islice((cells for cells in grid if not all(map(is_blank, cells))), _SAMPLE_ROWS))
+    # In a table of one column, a row that is "" is an empty text and not a gap.
+    grid = (cells for cells in dropwhile(_is_gap, grid) if not _is_gap(cells) or cells == [""])
+    sample = list(islice(grid, _SAMPLE_ROWS))
     if not sample:
         return
     start, has_header = _find_header(sample, source.text_column)
@@ -56,7 +58,7 @@ def named_rows(source: Source, grid: Iterator[Cells]) -> Iterator[Row]:
     unnamed = {name for number, name in enumerate(names) if number >= len(titles) or is_blank(titles[number])}
     named = len(names) - len(unnamed)
     for cells in chain(body, grid):
-        if all(map(is_blank, cells)) and not (named == 1 and list(cells) == [""]):
+        if named > 1 and cells == [""]:
             continue
         if len(cells) > len(names):
             unnamed.update(_names(titles, len(cells))[len(names) :])
@@ -68,36 +70,42 @@ def named_rows(source: Source, grid: Iterator[Cells]) -> Iterator[Row]:
         yield row
 
 
+def _is_gap(cells: Cells) -> bool:
+    return all(map(is_blank, cells))
+
+
 def _find_header(sample: list[Cells], wanted: str | None) -> tuple[int, bool]:
-    """The header is the fullest row of names above the data. Titles and export details are narrower."""
+    """Return where the table begins, and whether it does so with a header."""
     filled = [sum(not is_blank(cell) for cell in cells) for cells in sample]
     widest = max(filled)
-    best: int | None = None
     for number, cells in enumerate(sample):
         if wanted and filled[number] >= min(2, widest) and same_name(wanted) in map(same_name, cells):
             return number, True
-        wide = 2 * filled[number] > widest or (filled[number] > 1 and any(map(is_sentence, cells)))
-        if is_header(cells) and not (str(cells[0]).rstrip().endswith(":") and filled[number] == 2):
-            # A data frame's header leaves its index unnamed, so a row below must be fuller by more than that.
-            if best is None or filled[number] > filled[best] + (
-                is_blank(sample[best][0]) and filled[best] > 1 and not is_blank(cells[0])
-            ):
-                best = number
-        elif wide and (any(map(is_sentence, cells)) or filled[number] > 2 or (best is not None and filled[best] > 1)):
-            break
+    names = _fullest_names(sample, filled)
+    if names is not None and (filled[names] > 1 or widest == 1 or (widest == 2 and is_blank(sample[names][0]))):
+        return names, True
     first_wide = next(number for number, count in enumerate(filled) if 2 * count > widest)
-    if best is not None and (
-        filled[best] > 1 or widest == 1 or (widest == 2 and len(sample[best]) == 2 and is_blank(sample[best][0]))
-    ):
-        return best, True
-    first_sentence = next((number for number, cells in enumerate(sample) if any(map(is_sentence, cells))), len(sample))
-    if first_sentence > first_wide and widest > 1:
+    first_prose = next((number for number, cells in enumerate(sample) if any(map(is_sentence, cells))), len(sample))
+    if first_wide < first_prose and widest > 1:
         return first_wide, True  # some of its names are years
-    return (
-        (best, True)
-        if best is not None and best + 1 == first_sentence < first_wide
-        else (0 if best is None else best + 1, False)
-    )
+    return (0 if names is None else names + 1), False
+
+
+def _fullest_names(sample: list[Cells], filled: list[int]) -> int | None:
+    """Of the rows of names above the data, the header is the fullest. Titles and export details are narrower."""
+    best, best_count = None, 0
+    for number, (cells, count) in enumerate(zip(sample, filled, strict=True)):
+        is_detail = count == 2 and str(cells[0]).rstrip().endswith(":")
+        if is_header(cells) and not is_detail:
+            if count > best_count:
+                # A data frame leaves its index unnamed.
+                best, best_count = number, count + (is_blank(cells[0]) and count == len(cells) - 1)
+        elif any(map(is_sentence, cells)):
+            if count > 1 or max(filled) == 1:
+                break
+        elif 2 * count > max(filled) and not is_detail and (count > 2 or best_count > 1):
+            break
+    return best
 
 
 def _names(titles: Cells, count: int) -> list[str]:

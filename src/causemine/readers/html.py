@@ -1,30 +1,33 @@
-"""Web pages and HTML filings.
+"""Web pages and HTML filings, in one pass over the parser's events.
 
-The parser is Resiliparse's. Its main-content extractor is not used: it drops short lists, which in a
-filing are the causes, and takes time quadratic in the depth of nesting.
+Main-content extractors are made for articles: they drop short lists, which in a filing are the causes.
 """
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import NamedTuple
 
-from resiliparse.parse.html import HTMLTree
+from lxml.etree import HTMLParser
 
 from causemine.readers import limits
 from causemine.readers.decoding import whole_text
-from causemine.readers.prose import Block, Role, assemble, clean, paragraphs, prose_cells, without_running_headers
-from causemine.readers.source import Source
+from causemine.readers.prose import LINE_BREAK, Block, Role, assemble, paragraphs, prose_cells, without_running_headers
+from causemine.readers.source import CHUNK, Source
 from causemine.records import Document
 from causemine.text.words import ends_with_stop, word_set
 
-_NOT_TEXT = """script, style, template, noscript, svg, math, iframe, object, video, audio, canvas, select, button,
-    textarea, del, rt, pre > code, sup > a, a > sup"""
+_NOT_TEXT = word_set("""
+    title script style template noscript svg math iframe object video audio canvas select button textarea del rt
+""")
+_NOT_TEXT_INSIDE = {("pre", "code"), ("sup", "a"), ("a", "sup")}  # listings, and the marks of footnotes
 _SURROUNDINGS = word_set("nav aside footer dialog menu")
 _SURROUNDING_ROLES = word_set("navigation banner contentinfo complementary dialog alertdialog search menu")
 _SURROUNDING_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navigation|navbox|menu|breadcrumbs?|sidebar|footer|cookies?|consent|gdpr|newsletter"
-    r"|subscribe|signup|sharing|share-(?:bar|buttons?|tools)|social|related|recommended|promo|ads?|advert\w*|popup"
-    r"|modal|skip|sr-only|visually-hidden|byline|editsection|toc)(?:$|[\s_-])"
+    r"|subscribe|signup|sharing|share-(?:bar|buttons?|tools)|social-(?:links|icons|share|media)|recommended|promo"
+    r"|related-(?:posts?|articles?|stories|links|content)|ads?|advert\w*|popup|modal|skip-link|sr-only"
+    r"|visually-hidden|byline|editsection|toc)(?:$|[\s_-])"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page)")
@@ -33,13 +36,10 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("td", "th"), "cell"),
     "li": "item",
 }
-_BLOCKS = _ROLES.keys() | word_set("""
-    p div section article main header footer nav aside blockquote pre ul ol dl dt dd table tr caption figure
-    figcaption hr address details summary form fieldset center body
+_BLOCKS = {*_ROLES, *_SURROUNDINGS} | word_set("""
+    p div section article main header blockquote pre ul ol dl dt dd table tr caption figure figcaption hr address
+    details summary form fieldset center body
 """)
-_TAG = re.compile(
-    r"<(/?)(?:div|span|font|[biu]|em|strong|table|ul|ol|dl|section|blockquote|center|\w+[:-][\w:-]+)[\s>]", re.I
-)
 
 
 class TooDeepError(ValueError):
@@ -63,124 +63,128 @@ def html_document(source: Source, html: str) -> Document:
 
 def html_blocks(html: str) -> list[Block]:
     """The paragraphs of a page's own text, without menus, banners and tables of figures."""
-    _check_depth(html)
-    body = HTMLTree.parse(html).body
-    if body is None:
-        return []
-    for element in list(body.query_selector_all(_NOT_TEXT)):
-        element.remove()
-    size = len(clean(body.text or ""))
-    main = body.query_selector_all("main, [role=main]")
-    root = main[0] if len(main) == 1 and 5 * len(clean(main[0].text or "")) >= size else body
-    walk = _Walk(size)
-    walk.run(root)
-    if walk.page == 1:
-        return [Block(block.text, block.role) for block in walk.blocks]
-    return without_running_headers(walk.blocks)
+    page = _Page()
+    parser = HTMLParser(target=page, huge_tree=True, no_network=True)
+    for start in range(0, len(html) + 1, CHUNK):
+        parser.feed(html[start : start + CHUNK].replace("\0", "") or " ")
+    parser.close()
+    blocks = _own_text(page)
+    if page.number > 1:
+        return without_running_headers(blocks)
+    for block in blocks:
+        block.page = None
+    return blocks
 
 
-def _check_depth(html: str) -> None:
-    """The parser takes time quadratic in the depth, so this is estimated before it runs."""
-    if html.count("<") - 2 * html.count("</") < limits.MARKUP_DEPTH and html.count("<") < 5 * limits.MARKUP_DEPTH:
-        return
-    depth = 0
-    for tag in _TAG.finditer(html):
-        depth = max(0, depth - 1) if tag[1] else depth + 1
-        if depth > limits.MARKUP_DEPTH:
-            raise TooDeepError
+def _own_text(page: "_Page") -> list[Block]:
+    sizes = [0, *accumulate(len(block.text) for block in page.blocks)]
+    first, last = 0, len(page.blocks)
+    if len(page.mains) == 1 and 3 * (sizes[page.mains[0][1]] - sizes[page.mains[0][0]]) >= sizes[-1]:
+        first, last = page.mains[0]
+    covered = [0] * len(sizes)
+    for start, end, certain in page.surroundings:
+        # A wrapper such as <div class="has-sidebar"> holds the article itself.
+        share = (sizes[end] - sizes[start]) / max(sizes[last] - sizes[first], 1)
+        if share < (0.9 if certain else 0.5) or end <= first or start >= last:
+            covered[start] += 1
+            covered[end] -= 1
+    depths = list(accumulate(covered))
+    return [page.blocks[number] for number in range(first, last) if not depths[number]]
 
 
-class _Walk:
-    """Gathers a tree's text into blocks. It keeps its own stack, as pages nest deeper than Python recurses."""
+class _Open(NamedTuple):
+    tag: str
+    role: Role
+    first_block: int
+    surrounds: bool = False
+    is_main: bool = False
 
-    def __init__(self, page_size: int) -> None:
-        self.page_size = page_size
+
+class _Page:
+    """The parser's target: it gathers text into blocks, and notes which of them lie in menus and the like."""
+
+    def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self.page = 1
+        self.surroundings: list[tuple[int, int, bool]] = []
+        self.mains: list[tuple[int, int]] = []
+        self.number = 1
+        self.stack = [_Open("", "body", 0)]
+        self.unseen = 0  # how deep inside an element that shows no text
+        self.links = self.preformatted = 0
         self.parts: list[str] = []
         self.linked = 0  # how many characters of `parts` lie in links
-        self.roles: list[Role] = ["body"]
-        self.rows: list[int] = []  # where in `blocks` each open table row began
 
-    def run(self, root: Any) -> None:
-        stack: list[tuple[str, Iterator[Any]]] = [("body", iter(root.child_nodes))]
-        self.open("body")
-        links = 0
-        while stack:
-            parent, children = stack[-1]
-            for node in children:
-                tag = node.tag
-                if tag == "#text":
-                    self.add(node.text, preformatted=parent == "pre", linked=links > 0)
-                elif tag == "br":
-                    self.parts.append("\u2028")
-                elif tag[0] != "#" and self.enters(node, tag):
-                    if len(stack) > limits.MARKUP_DEPTH:
-                        raise TooDeepError
-                    tag = "span" if tag == "a" and not node.hasattr("href") else tag
-                    links += tag == "a"
-                    if tag in _BLOCKS:
-                        self.open(tag)
-                    stack.append((tag, iter(node.child_nodes)))
-                    break
-            else:
-                stack.pop()
-                links -= parent == "a"
-                if parent in _BLOCKS:
-                    self.close(parent)
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self.stack) + self.unseen > limits.MARKUP_DEPTH:
+            raise TooDeepError
+        parent = self.stack[-1]
+        style = attributes.get("style", "").lower() if attributes else ""
+        hidden = ("none" in style or "hidden" in style) and _HIDDEN.search(style)
+        surrounds = tag in _SURROUNDINGS or (bool(attributes) and _surrounds(attributes))
+        if (
+            self.unseen
+            or hidden
+            or tag in _NOT_TEXT
+            or (parent.tag, tag) in _NOT_TEXT_INSIDE
+            or (surrounds and tag == "span")
+        ):
+            self.unseen += 1
+            return
+        if tag in _BLOCKS:
+            self.flush()
+        if "break-" in style and _PAGE_BREAK.search(style):
+            self.flush()
+            self.number += bool(self.blocks)
+        if tag == "br":
+            self.parts.append(LINE_BREAK)
+        tag = "span" if tag == "a" and "href" not in attributes else tag
+        self.links += tag == "a"
+        self.preformatted += tag == "pre"
+        is_main = tag == "main" or (bool(attributes) and attributes.get("role") == "main")
+        self.stack.append(_Open(tag, _ROLES.get(tag, parent.role), len(self.blocks), surrounds, is_main))
 
-    def enters(self, element: Any, tag: str) -> bool:
-        names = element.attrs
-        if "style" in names:
-            style = element.getattr("style").lower()
-            if "break-" in style and _PAGE_BREAK.search(style):
-                self.flush()
-                self.page += bool(self.blocks)
-            if ("none" in style or "hidden" in style) and _HIDDEN.search(style):
-                return False
-        surrounds = (
-            tag in _SURROUNDINGS
-            or "hidden" in names
-            or ("role" in names and element.getattr("role") in _SURROUNDING_ROLES)
-            or ("class" in names and _SURROUNDING_NAME.search(element.getattr("class").lower()))
-            or ("id" in names and len(element.id) < 25 and _SURROUNDING_NAME.match(element.id.lower()))
-        )
-        # A wrapper such as <div class="has-sidebar"> holds the article itself.
-        return not surrounds or (tag not in _SURROUNDINGS and self.holds_article(element))
+    def end(self, _: str) -> None:
+        if self.unseen:
+            self.unseen -= 1
+            return
+        tag, _, first_block, surrounds, is_main = self.stack[-1]
+        if tag in _BLOCKS:
+            self.flush()
+            if surrounds:
+                self.surroundings.append((first_block, len(self.blocks), tag in _SURROUNDINGS))
+            if is_main:
+                self.mains.append((first_block, len(self.blocks)))
+            if tag == "tr":
+                prose_cells(self.blocks, first_block)
+        self.links -= tag == "a"
+        self.preformatted -= tag == "pre"
+        self.stack.pop()
 
-    def holds_article(self, element: Any) -> bool:
-        text = element.text
-        return (
-            2 * len(text) > self.page_size
-            and 2 * len(" ".join(text.split())) > self.page_size
-            or bool(element.query_selector("h1, main"))
-        )
+    def data(self, text: str) -> None:
+        if not self.unseen:
+            self.parts.append(text.replace("\n", LINE_BREAK) if self.preformatted else text)
+            if self.links:
+                self.linked += len("".join(text.split()))
 
-    def add(self, text: str, *, preformatted: bool, linked: bool) -> None:
-        self.parts.append(text.replace("\n", "\u2028") if preformatted else text)
-        if linked:
-            self.linked += len(text.strip())
-
-    def open(self, tag: str) -> None:
+    def close(self) -> None:
         self.flush()
-        self.roles.append(_ROLES.get(tag, self.roles[-1]))
-        if tag == "tr":
-            self.rows.append(len(self.blocks))
-
-    def close(self, tag: str) -> None:
-        self.flush()
-        self.roles.pop()
-        if tag == "tr":
-            start = self.rows.pop()
-            if not self.rows or len(self.blocks) - start < 100:  # nested tables are not gone over at every level
-                self.blocks[start:] = prose_cells(self.blocks[start:])
 
     def flush(self) -> None:
         if not self.parts:
             return
-        raw, linked = "".join(self.parts), self.linked
+        raw, linked, role = "".join(self.parts), self.linked, self.stack[-1].role
         self.parts, self.linked = [], 0
-        is_menu = linked and 4 * linked > 3 * len(clean(raw))
+        is_menu = linked and role != "heading" and 4 * linked > 3 * len("".join(raw.split()))
         for text in paragraphs(raw):
-            if not is_menu or self.roles[-1] == "heading" or (ends_with_stop(text) and len(text) > 30):
-                self.blocks.append(Block(text, self.roles[-1], self.page))
+            if not is_menu or (ends_with_stop(text) and len(text) > 30):
+                self.blocks.append(Block(text, role, self.number))
+
+
+def _surrounds(attributes: Mapping[str, str]) -> bool:
+    identifier = attributes.get("id", "").lower()  # a long one is made from a section's title
+    return bool(
+        "hidden" in attributes
+        or attributes.get("role") in _SURROUNDING_ROLES
+        or ("class" in attributes and _SURROUNDING_NAME.search(attributes["class"].lower()))
+        or (0 < len(identifier) < 20 and _SURROUNDING_NAME.match(identifier))
+    )

@@ -8,7 +8,7 @@ UNPACKED_BYTES = 2048 * MB  # a compressed or piped PDF, workbook or Parquet fil
 WORKBOOK_BYTES = 1024 * MB  # a workbook's sheets, after decompression
 SHEET_CELLS = 30_000_000  # last row times last column: the whole rectangle is allocated
 RECORD_BYTES = 32 * MB  # a line of JSON, a cell or a crawl record
-MARKUP_DEPTH = 10_000
+MARKUP_DEPTH = 5_000
 VALUE_DEPTH = 100
 
 

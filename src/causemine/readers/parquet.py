@@ -24,21 +24,19 @@ def read_tables(source: Source) -> Iterator[Table]:
 def _rows(source: Source) -> Iterator[Row]:
     try:
         with source.as_file() as path, duckdb.connect(config=_SETTINGS) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            table = connection.read_parquet(glob.escape(str(path.resolve())), hive_partitioning=False)
-            names = table.columns
-            # DuckDB needs pytz to hand over a zoned time, so it writes the text itself.
+            connection.execute("SET enable_progress_bar = false; SET enable_external_file_cache = false")
+            # DuckDB takes a path for a pattern, and folders such as "year=2024" for columns.
+            table, name = "read_parquet(?, hive_partitioning = false)", [glob.escape(str(path.resolve()))]
+            kinds = {row[0]: row[1] for row in connection.execute(f"DESCRIBE FROM {table}", name).fetchall()}
+            # It needs pytz to hand over a zoned time, so it writes that as text.
             columns = [
-                f"#{number}::VARCHAR" if "TIME ZONE" in str(kind) else f"#{number}"
-                for number, kind in enumerate(table.types, 1)
+                f"#{number}::VARCHAR" if "TIME ZONE" in kind else f"#{number}"
+                for number, kind in enumerate(kinds.values(), 1)
             ]
-            result = table.project(", ".join(columns))
+            result = connection.execute(f"SELECT {', '.join(columns)} FROM {table}", name)
             while batch := result.fetchmany(_BATCH):
                 for values in batch:
-                    yield {
-                        name: value if isinstance(value, str) else plain(value)
-                        for name, value in zip(names, values, strict=True)
-                    }
+                    yield dict(zip(kinds, map(plain, values), strict=True))
     except (duckdb.Error, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise source.error(f"the file is damaged or is not Parquet ({reason}); copy or export it again") from error

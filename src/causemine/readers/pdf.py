@@ -1,9 +1,10 @@
-"""PDF files: PDFium gives each page's lines with their place and size, and `pages` makes prose of them."""
+"""PDF files: PDFium gives each page's lines with their place and size, and `placement` and `pages` make prose of them."""
 
 import ctypes
 import math
 import re
 import threading
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -12,13 +13,15 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from causemine.readers import limits
-from causemine.readers.pages import Line, Page, page_blocks
+from causemine.readers.pages import page_blocks
+from causemine.readers.placement import Line, Page, lines_in_order
 from causemine.readers.prose import assemble, clean
 from causemine.readers.source import Source
 from causemine.records import Document
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 _LINE = re.compile(r"\S(?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")  # U+FFFE stands for a hyphen at a line's end
+_WORD = re.compile(r"[A-Za-z]{3}")
 _BOLD = re.compile(rb"bold|black|demi|medi|cmbx|-bd", re.IGNORECASE)
 _SCAN_CHARACTERS = 50  # a scan may carry a stamp or a page number as text
 
@@ -38,7 +41,7 @@ def read_document(source: Source) -> Document:
         source.report(f"{_page_list(scanned)}: no text layer, needs OCR (ocrmypdf can add one); the rest was read")
     if damaged:
         source.report(f"{_page_list(damaged)}: damaged; the rest was read")
-    text, marks = assemble(page_blocks(pages))
+    text, marks = assemble(page_blocks(lines_in_order(pages)), guess_headings=True)
     return Document(text, source.name, source.name, marks=marks)
 
 
@@ -109,26 +112,33 @@ class _Characters:
         return (x * a + y * b) / scale, (y * a - x * b) / scale
 
     def measure(self, start: int, end: int) -> Line:
-        middle = (start + end) // 2  # the ends may be a bullet or a footnote's mark
-        while middle > start and not self.text[middle].isalnum():
-            middle -= 1
+        # The line's ends may be a bullet or a footnote's mark, and a lone letter may be a subscript.
+        word = _WORD.search(self.text, (start + end) // 2, end) or _WORD.search(self.text, start, end)
+        middle = word.start() if word else start
         index = self.index(middle)
         pdfium.FPDFText_GetMatrix(self.handle, index, self.matrix)
         size = abs(pdfium.FPDFText_GetFontSize(self.handle, index)) * math.hypot(self.matrix.c, self.matrix.d) or 1
         pdfium.FPDFText_GetFontInfo(self.handle, index, self.font, len(self.font), None)
         text = clean(self.text[start:end]) + "-" * (self.text[end - 1] in "\ufffe\xad")
         left, right, height = self.origin(start)[0], self.origin(end - 1)[0] + size / 2, self.origin(middle)[1]
-        return Line(text, left, right, height, size, bool(_BOLD.search(self.font.value)))
+        direction = round(4 * math.atan2(self.matrix.b, self.matrix.a) / math.pi) % 8
+        return Line(text, left, right, height, size, bool(_BOLD.search(self.font.value)), direction)
 
     def gutter(self, start: int, end: int, line: Line) -> int | None:
         """Where a second column begins, in a file that draws both columns' lines side by side."""
-        first = self.index(start)
-        if line.text.count(" ") < 5 or pdfium.FPDFText_CountRects(self.handle, first, end - start) < 2:
+        if sum(map(str.islower, line.text.split())) < 5:
             return None
-        words = [word.span() for word in re.finditer(r"\S+", self.text[start:end])]
-        for (_, left), (right, _) in zip(words[1:-3], words[2:-2], strict=True):
-            if end - start > 4 * right or sum(map(str.isalpha, self.text[start + right : start + right + 20])) < 10:
-                continue
-            if self.origin(start + right)[0] - self.origin(start + left - 1)[0] > 2 * line.size:
-                return start + right
+        left, right, unused = self.x, self.y, ctypes.c_double()
+        previous = math.inf
+        for number in range(pdfium.FPDFText_CountRects(self.handle, self.index(start), end - start)):
+            pdfium.FPDFText_GetRect(self.handle, number, left, unused, right, unused)
+            if left.value - previous > 1.2 * line.size:
+                edge = left.value - line.size / 2
+                cut = start + bisect_left(range(start, end), edge, key=lambda position: self.origin(position)[0])
+                while cut < end and self.text[cut].isspace():
+                    cut += 1
+                if start + 5 < cut < end and self.text[cut].isalpha():
+                    return cut
+                return None
+            previous = right.value
         return None

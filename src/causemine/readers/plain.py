@@ -12,7 +12,7 @@ from causemine.records import Document, Mark
 from causemine.text.sentences import label_pieces
 from causemine.text.words import has_verb, is_title
 
-_RUNNING_HEADER_REPEATS = 6
+_RUNNING_HEADER = re.compile(r"\d| [-–|] ")  # if it repeats: "Annual Report 2020", "MD&A - Liquidity"
 _LONGEST_RUN_IN = 60
 
 
@@ -25,7 +25,7 @@ def _marks(text: str) -> Iterator[Mark]:
     """Form feeds, as PDF converters write them, number the pages."""
     headings = list(_headings(text))
     repeats = Counter(title for _, title in headings)
-    titles = ((start, title) for start, title in headings if repeats[title] < _RUNNING_HEADER_REPEATS)
+    titles = ((start, title) for start, title in headings if repeats[title] < 3 or not _RUNNING_HEADER.search(title))
     page_breaks = ((match.end(), "") for match in re.finditer("\f", text))
     page, heading = (1 if "\f" in text else None), None
     if page:

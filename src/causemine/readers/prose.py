@@ -4,27 +4,30 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from causemine.records import Mark
-from causemine.text.flattened import SUSPECT, is_table_row
+from causemine.text.flattened import SUSPECT, is_statement, is_table_row
 from causemine.text.lines import LIST_MARKER, stretches
 from causemine.text.words import ends_with_stop, has_verb, is_title, is_unfinished
 
 Role = Literal["body", "heading", "item", "cell"]
 
+LINE_BREAK = "\u2028"
 _REPAIRS = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 _DEBRIS = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ufffe\uffffﬀ-ﬆ]")
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
-_LAYOUT_CELL = 300  # a row with this much prose lays out a page
+_EXPLAINS = re.compile(r"(?i)\b(?:due to|because|caused|driven by|result of|owing to) \w+ ?\w")
+_MOST_CELLS = 60  # a row with more paragraphs lays out a page
 _LONGEST_HEADING = 200
 _LONGEST_RUNNING_HEADER = 120
 
 
 @dataclass(slots=True)
 class Block:
-    """A paragraph. `turns` lists where in `text` later pages begin."""
+    """A paragraph, or with no text a table's figures. `turns` lists where in `text` later pages begin."""
 
     text: str
     role: Role = "body"
@@ -44,10 +47,10 @@ def clean(text: str) -> str:
 
 
 def paragraphs(raw: str) -> list[str]:
-    """Clean a paragraph, and cut it at those of its forced line breaks (U+2028) that are not hard wraps."""
-    if "\u2028" not in raw:
+    """Clean a paragraph, and cut it at those of its forced line breaks that are not hard wraps."""
+    if LINE_BREAK not in raw:
         return [text] if (text := clean(raw)) else []
-    text = "\n".join(map(clean, raw.split("\u2028")))
+    text = "\n".join(map(clean, raw.split(LINE_BREAK)))
     return [clean(text[start:end]) for start, end in stretches(text)]
 
 
@@ -61,7 +64,7 @@ def without_running_headers(blocks: list[Block]) -> list[Block]:
     edges = [
         number
         for number, block in enumerate(blocks)
-        if len(block.text) <= _LONGEST_RUNNING_HEADER
+        if 0 < len(block.text) <= _LONGEST_RUNNING_HEADER
         and not (ends_with_stop(block.text) and not is_title(block.text))
         and (number < 2 or number + 2 >= len(blocks) or blocks[number - 2].page != blocks[number + 2].page)
     ]
@@ -70,35 +73,34 @@ def without_running_headers(blocks: list[Block]) -> list[Block]:
     return [block for number, block in enumerate(blocks) if number not in running]
 
 
-def prose_cells(row: list[Block]) -> list[Block]:
-    """Keep a row's sentences and list items, and drop its figures with their labels."""
-    if row and LIST_MARKER.fullmatch(row[0].text + " "):
-        return row
-    if len(row) == 1 or sum(len(cell.text) for cell in row if ends_with_stop(cell.text)) > _LAYOUT_CELL:
-        return row
-    has_figures = any(cell.role == "cell" and not any(map(str.isalpha, cell.text)) for cell in row)
-    return [
-        cell
-        for cell in row
-        if cell.role != "cell"
-        or not has_figures
-        or has_verb(cell.text)
-        or (ends_with_stop(cell.text) and " " in cell.text)
-        or " due to " in cell.text
-    ]
+def prose_cells(blocks: list[Block], first: int) -> None:
+    """Empty the cells of the table row `blocks[first:]`, unless they hold prose or a list item."""
+    if not 1 < len(blocks) - first <= _MOST_CELLS or LIST_MARKER.fullmatch(blocks[first].text + " "):
+        return
+    cells = [block for block in blocks[first:] if block.role == "cell" and block.text]
+    has_figures = any(not _LETTER.search(cell.text) for cell in cells)
+    labels = [cell for cell in cells if not _is_prose(cell.text)]
+    if has_figures or all(is_title(cell.text) for cell in labels):
+        for cell in labels:
+            cell.text = ""
 
 
-def assemble(blocks: list[Block]) -> tuple[str, tuple[Mark, ...]]:
+def _is_prose(text: str) -> bool:
+    return is_statement(text) or (text[-1] in ".!?:" and not is_title(text)) or bool(_EXPLAINS.search(text))
+
+
+def assemble(blocks: list[Block], *, guess_headings: bool = False) -> tuple[str, tuple[Mark, ...]]:
     """Join paragraphs with blank lines. Headings go into the marks, and into the text only if they state something."""
     blocks = list(_rejoined(_with_items(blocks)))
-    guess_headings = sum(block.role == "heading" for block in blocks) < 2
+    guess_headings = guess_headings or sum(block.role == "heading" for block in blocks) < 2
     parts: list[str] = []
     marks = [Mark(0, None, None)]
     size, heading, previous = 0, None, "body"
-    for block, following in zip(blocks, [*blocks[1:], Block("")], strict=False):
+    for block, following in pairwise([*blocks, Block("")]):
         text = block.text
         if block.role == "heading" or (guess_headings and _looks_like_heading(block, following)):
-            heading = text if len(text) <= _LONGEST_HEADING else heading
+            if len(text) <= _LONGEST_HEADING and not (ends_with_stop(text) and not is_title(text)):
+                heading = text
             if not _states_something(text) and (block.role == "heading" or is_title(text)) and len(blocks) > 1:
                 continue
         joint = "" if not parts else "\n" if block.role == "item" and previous != "heading" else "\n\n"
@@ -115,7 +117,9 @@ def assemble(blocks: list[Block]) -> tuple[str, tuple[Mark, ...]]:
 def _with_items(blocks: list[Block]) -> Iterator[Block]:
     """Turn typed bullets and numbers into list items, and drop table rows and stray figures."""
     bullet_above = False
-    for block in blocks:
+    for block, following in pairwise([*blocks, Block("end")]):
+        if not block.text or (not following.text and block.role != "heading" and _is_row_label(block.text)):
+            continue
         marker = LIST_MARKER.match(block.text + " ")
         if marker and block.role != "heading":
             block.text = block.text[marker.end() :]
@@ -125,6 +129,11 @@ def _with_items(blocks: list[Block]) -> Iterator[Block]:
         bullet_above = bool(marker) and not block.text  # in a cell of its own, as filings lay out their lists
         if _LETTER.search(block.text) and (block.role != "body" or not _is_figures(block.text)):
             yield block
+
+
+def _is_row_label(text: str) -> bool:
+    is_lead_in = "follow" in text or is_unfinished(text)
+    return not has_verb(text) and (is_title(text) or (text[-1] == ":" and len(text) < 100 and not is_lead_in))
 
 
 def _is_figures(text: str) -> bool:
@@ -153,16 +162,17 @@ def _rejoined(blocks: Iterator[Block]) -> Iterator[Block]:
 def _continues(held: Block, block: Block) -> bool:
     if held.text.endswith(":"):  # "... the probable cause to be:"
         return is_unfinished(held.text) and ends_with_stop(block.text) and held.role == "body"
-    if ends_with_stop(held.text) or len(held.text) < 30 or held.text.endswith(";"):
+    if ends_with_stop(held.text) or held.text.endswith(";") or is_title(held.text):
         return False
     if block.text.split(None, 1)[0].islower():
-        return block.page != held.page or is_unfinished(held.text) or (held.role == "body" and not is_title(held.text))
+        is_prose = not held.text[0].islower() and (ends_with_stop(block.text) or len(block.text) > 50)
+        return is_prose or is_unfinished(held.text)
     return is_unfinished(held.text) and held.role == "body" and not is_title(block.text)
 
 
 def _looks_like_heading(block: Block, following: Block) -> bool:
     text = block.text
-    if block.role != "body" or text[-1] in ".:;,!" or len(text) > _LONGEST_HEADING:
+    if block.role != "body" or text[-1] in ".:;,!" or text[0] == "(" or ": " in text or len(text) > _LONGEST_HEADING:
         return False
     heads_prose = len(following.text) > 30 and (ends_with_stop(following.text) or following.text[-1] == ":")
     return heads_prose and (is_title(text) or (len(text.split()) <= 5 and text[0].isupper()))

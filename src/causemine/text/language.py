@@ -55,7 +55,7 @@ def _is_foreign(sample: str) -> bool:
     # Capitalised, a foreign word is part of a name, such as "Los Angeles" or "La Niña".
     foreign = _FOREIGN.intersection([*words[1:], sample[:12].lower().partition(" ")[0]])
     lower_case = sum(map(str.islower, words))
-    if len(foreign) >= 2 and sum(map(foreign.__contains__, words)) > 2 * english:
+    if sum(map(len, foreign)) > 4 and len(foreign) >= 2 and sum(map(foreign.__contains__, words)) > 2 * english:
         return not _spelled_like_english(sample, margin=0) and (len(foreign) >= 3 or 3 * lower_case >= 2 * len(words))
     return lower_case >= 15 and 25 * english < len(words) and not _spelled_like_english(sample, margin=60)
 

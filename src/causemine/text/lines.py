@@ -32,9 +32,10 @@ def stretches(text: str) -> Iterator[tuple[int, int]]:
 def _breaks(lines: list[str]) -> Iterator[int]:
     """Yield the numbers of a paragraph's lines after which something new begins."""
     width = min(max(map(len, lines)), _WIDEST_WRAP)
-    lower_starts = sum(line[0].islower() for line in lines[1:])
-    wrapped = 4 * lower_starts >= len(lines) or (len(lines) <= 3 and ends_with_stop(lines[-1]))
-    lower_case_list = lines[0][0].islower() and not any(map(ends_with_stop, lines)) and _is_ragged(lines, width)
+    ragged = _is_ragged(lines, width)
+    flowing = sum(following[0].islower() or is_unfinished(line) for line, following in pairwise(lines))
+    wrapped = 4 * flowing >= len(lines) or (ends_with_stop(lines[-1]) and (len(lines) <= 3 or not ragged))
+    lower_case_list = ragged and lines[0][0].islower() and not any(map(ends_with_stop, lines))
     in_item, at_start = bool(LIST_MARKER.match(lines[0])), True
     for number, (line, following) in enumerate(pairwise(lines)):
         full = wrapped and len(line) + len(following.split(None, 1)[0]) >= 0.75 * width

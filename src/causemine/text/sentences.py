@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from causemine.text.flattened import SUSPECT, Piece, part
-from causemine.text.lines import LIST_MARKER, stretches
+from causemine.text.lines import BULLETS, LIST_MARKER, stretches
 from causemine.text.stops import cut_at_stops
 from causemine.text.words import MINOR_WORDS, has_verb, is_title
 
+_ONE_SENTENCE = re.compile(rf"[A-Z](?![.)])(?:[^.!?…:\r\n\f\u2029{BULLETS}]++|(?<=\d)\.(?=\d))*+[.!?]")
+_AFTER_MARKER = re.compile(rf"(?:[{BULLETS}]|(?<!\S)[-*+–—·][ \t])[ \t]*\Z")
 _LETTER = re.compile(r"[^\W\d_]")
 _LOWER_CASE_WORD = re.compile(r"\s([a-z]++)\s")
 _MOST_STACKED_HEADINGS = 3  # more titles in a row are a list of headlines, and each is a sentence
@@ -15,6 +17,8 @@ _MOST_STACKED_HEADINGS = 3  # more titles in a row are a list of headlines, and 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """Return the start and end of each prose sentence, leaving out headings, tables and list markers."""
+    if _ONE_SENTENCE.fullmatch(text) and not SUSPECT.search(text):  # most rows of a table
+        return [(0, len(text))]
     return [(start, end) for kind, start, end in label_pieces(text) if kind == "prose"]
 
 
@@ -59,6 +63,5 @@ def _may_be_heading(text: str, start: int, end: int) -> bool:
     word = _LOWER_CASE_WORD.search(text, start, end)
     if word and word[1] not in MINOR_WORDS:
         return False
-    line_start = text[max(0, start - 8) : start].rstrip(" \t")
-    is_item = line_start[-1:] not in '\r\n\f."”)0123456789' and not line_start[-1:].isalpha()
+    is_item = _AFTER_MARKER.search(text, max(0, start - 12), start)
     return not is_item and is_title(text[start:end]) and not has_verb(text[start:end])

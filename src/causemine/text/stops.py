@@ -22,11 +22,13 @@ _DOMAINS = word_set("com net org gov edu io js pdf txt csv doc docx xls xlsx htm
 
 _CANDIDATE = re.compile(
     rf"""[.!?…:{BULLETS}](?:
-        (?<=[{BULLETS}])
+        (?P<plain> (?:(?<=[a-z]{{6}}\.)(?<!approx\.)(?<!essrs\.) | (?<=\d{{3}}\.) | (?<=%\.)) (?=\s[A-Z]) )
+      | (?<=[{BULLETS}])
       | (?<=[a-z]{{3}}:)(?=[A-Z][a-z]{{2}})
-      | (?<!:) [.!?…]*+ [\"'”’)\]]{{0,3}}+
+      | (?<!:) (?!(?<=\d\.)\d) [.!?…]*+ [\"'”’)\]]{{0,3}}+
         (?P<tail> ; | (?:\[\w{{1,3}}\]){{1,9}}+ | (?<=[a-z)”"]\.)\d{{1,3}}(?:[,–-]\d{{1,3}}){{0,9}}+(?=\s+[A-Z]) )?
-    )(?P<space>\s*+)""",
+    )(?P<space>(?:\s++|</?[a-z]{{1,6}}\ ?/?>)*+)  # scraped cells keep tags such as <br>
+    """,
     re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"[\w.&]*")
@@ -39,7 +41,9 @@ def cut_at_stops(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Yield the pieces of a block between its sentence ends and bullets."""
     for match in _CANDIDATE.finditer(text, start, end):
         stop, following = match.span()
-        if text[stop] in BULLETS:
+        if match["plain"] is not None:  # after a long word or a figure: the commonest end, and never in doubt
+            yield start, stop + 1
+        elif text[stop] in BULLETS:
             yield start, start + len(text[start:stop].rstrip())
         elif following < end and _ends_sentence(text, start, match):
             yield start, match.start("tail" if match["tail"] else "space")
@@ -52,14 +56,12 @@ def cut_at_stops(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     stop, following = match.span()
     letter = text[following]
-    if not match["space"] and (text[stop - 1 : stop].isdigit() and letter.isdigit()):
-        return False
     before = text[max(start, stop - 24) : stop]
     word = _last_word(before)
     lowered = word.lower()
     if not match["space"] and not _is_glued(text, word, following):
         return False
-    if letter in ",;:)]":
+    if letter in ",;:)].":
         return False
     if letter.islower() and first_word(text, following).islower():  # unlike "iPhone" or "mRNA"
         in_lower_case = text[start].islower() and text[stop : stop + 2] != ".." and text[stop + 1].isspace()

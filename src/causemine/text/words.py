@@ -28,7 +28,7 @@ MINOR_WORDS = JOINERS - word_set("is are was were be been has have had because")
 _FINITE_VERBS = word_set("""
     is are was were has have had will would may might can could should must shall did does do cannot because rose fell
     grew led drove hurt hurts caused causes cause leads lead drives prevents prevent reduces reduce raises lowers
-    affects affect increased decreased declined resulted triggers kills boosts cuts improves makes made forces forced
+    affects affect increased decreased declined resulted triggers kills boosts cuts cut hit hits lifts slows improves makes made forces forced
 """)
 _SUBORDINATORS = word_set("that which how why what when where who")
 _WORD = re.compile(r"[^\W\d_][\w'’&.-]*")

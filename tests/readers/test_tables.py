@@ -1,0 +1,163 @@
+import datetime
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from causemine.errors import ReadError
+from causemine.readers import read_stream
+from causemine.readers.tables import read_rows
+
+A, B = "Heat, not light, causes decay.", "Sales fell because the port closed."
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'id,abstract\n007,"{A}"\n008,{B}\n',
+        f"id;abstract\n007;{A}\n008;{B}",
+        f"id\tabstract\r007\t{A}\r008\t{B}\r",
+        f"id|abstract\n007|{A}\n008|{B}\n",
+        f"id,abstract\n007,{A}\n008,{B}\n",
+        f'id, abstract\n007, "{A}"\n008, {B}\n',
+        f"\ufeffsep=;\r\nid;Abstract \r\n007;{A}\r\n008;{B}\r\n",
+        f"Survey of 2024\n\nid;abstract\n007;{A}\n\n008;{B}\n;\n",
+        f"Exported:;2024-01-02\nBy:;Ann\n\nid;abstract;\n007;{A};\n008;{B};\n",
+        f"id;abstract\n007;{A}\n008;{B}\n".encode("utf-16"),
+    ],
+)
+def test_a_table_as_people_save_it(load, content):
+    result = load("a.csv", content)
+    assert (result.texts, result.metadata, result.errors) == ([A, B], [{"id": "007"}, {"id": "008"}], "")
+    assert [document.name.rpartition("#")[2] for document in result.documents] == ["1", "2"]
+    assert "reading column" in result.notes
+
+
+def test_one_row(load):
+    result = load("a.csv", f"id;abstract\n1;{A}\n")
+    assert (result.texts, result.metadata) == ([A], [{"id": "1"}])
+
+
+@pytest.mark.parametrize("header", ["", "text\n", "Why did you leave us last year?\n"])
+@pytest.mark.parametrize("rows", [[A, B], [A, A, "Rain, sadly, caused floods."], ["Costs rose 1,200 due to fuel.", B]])
+def test_one_column_keeps_its_commas_and_its_first_row(load, header, rows):
+    assert load("a.csv", header + "\n".join(rows)).texts == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        (f"1,{B}\n2,{B}\n", {"column 1": "1"}),
+        (f",text\n0,{B}\n1,{B}\n", {"column 1": "0"}),
+        (f"2023,2024,note\n5,6,{B}\n7,8,{B}\n", {"2023": "5", "2024": "6"}),
+        (f"id,id,text\n1,2,{B}\n3,4,{B}\n", {"id": "1", "id (2)": "2"}),
+    ],
+)
+def test_odd_headers_lose_nothing(load, content, first):
+    result = load("a.csv", content)
+    assert (result.texts, result.metadata[0]) == ([B, B], first)
+
+
+def test_a_stray_quote_swallows_no_rows(load):
+    texts = ['"Cheap" fuel cut costs.', '"Rain caused floods.', B, B]
+    result = load("a.tsv", "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts))
+    assert (result.texts, result.errors) == (texts, "")
+
+
+def test_a_row_with_too_many_fields_is_named(load):
+    result = load("a.csv", f"text,id\n{B},1\nCosts rose 1,200 due to fuel.,2\n{B},3\n")
+    assert result.texts == [B, B]
+    assert "line 3 has 3 fields" in result.errors
+
+
+def test_empty_rows_and_huge_cells_are_documents(load, make):
+    texts = [A, "", "Rain fell. " * 30_000]
+    assert load("a.csv", make.delimited([["id", "text"], *enumerate(texts)])).texts == texts
+    assert load("a.csv", make.delimited([["text"], *zip(texts)])).texts == texts
+
+
+def test_the_prose_column_is_taken(load, make):
+    rows = [
+        ["title", "keywords", "url", "what happened"],
+        ["On Decay", "Heat; Light; Decay; Food; Cold Rooms", "a.org", A + B],
+    ]
+    assert load("a.csv", make.delimited(rows)).texts == [A + B]
+    assert load("a.csv", make.delimited(rows), text_column="Title").texts == ["On Decay"]
+    assert "no column 'body'; the columns are 'title'" in load("a.csv", make.delimited(rows), text_column="body").errors
+
+
+def test_a_sparse_comment_column_is_found(load, make):
+    rows = [["name", "comment"], *[[f"Ann Lee {number}", ""] for number in range(500)], ["Bo Chan", B]]
+    assert load("a.csv", make.delimited(rows)).texts == [""] * 500 + [B]
+
+
+def test_a_toss_up_lists_the_candidates(load, make):
+    result = load("a.csv", make.delimited([["id", "pros", "cons"], [1, A, B]]))
+    assert "'pros', 'cons'; choose one with --text-column" in result.errors
+
+
+@given(st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"], include_characters='\n\r",')), max_size=5))
+def test_cells_round_trip(make, cells):
+    rows = [["id", "text"], ["0", B], *[["007", cell] for cell in cells]]
+    for name, content in [
+        ("a.csv", make.delimited(rows)),
+        ("a.jsonl", make.jsonl({"id": number, "text": text} for number, text in rows[1:])),
+    ]:
+        documents = read_stream(io.BytesIO(content.encode()), name, text_column="text")
+        assert [[document.metadata["id"], document.text] for document in documents] == rows[1:]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array(load, indent):
+    assert load("a.json", json.dumps([{"text": A}, {"text": B}], indent=indent)).texts == [A, B]
+
+
+def test_bad_json_lines_are_named_and_the_rest_is_kept(load):
+    lines = [f'{{"text": "{A}"}}', '{"text": "cut', "[" * 5000, '{"id": 4}', f'{{"Text": "{B}"}}']
+    result = load("a.jsonl", "\n".join(lines))
+    assert result.texts == [A, "", B]
+    assert "line 2" in result.errors
+    assert "line 3" in result.errors
+    assert "1 of its rows have no 'text'" in result.notes
+
+
+def test_json_values_stay_writable_and_exact(load):
+    result = load("a.jsonl", '{"text": "It broke \\ud83d here.", "id": 123456789012345678901234, "x": NaN}\n')
+    assert result.texts == ["It broke \ufffd here."]
+    assert result.metadata == [{"id": "123456789012345678901234", "x": None}]
+
+
+def test_every_sheet_of_a_workbook(load, make):
+    first = [["Complaints"], [], ["id", "day", "count", "comment"], ["007", datetime.date(2024, 1, 2), 12, A]]
+    result = load(
+        "a.xlsx", make.xlsx(Cover=[["Exported on 2024-01-02"]], North=first, Sums=[["n"], [1]], South=[["text"], [B]])
+    )
+    assert result.placed == [(A, None, "North"), (B, None, "South")]
+    assert result.metadata[0] == {"id": "007", "day": "2024-01-02", "count": 12}
+    assert result.documents[1].name.endswith("a.xlsx#South!1")
+    assert "'Sums' has no column of prose" in result.notes
+    assert not result.errors
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(load, make):
+    assert "limit" in load("a.xlsx", make.xlsx(Data=[["text"], [A], *[[]] * 9000, [None] * 9000 + ["x"]])).errors
+
+
+def test_parquet(load, make, tmp_path):
+    columns = "'007' id, 1.10::DECIMAL(4, 2) price, DATE '2024-01-02' AS day, [1, 2] tags, {'a': 'nan'::DOUBLE} AS more"
+    make.parquet(tmp_path / "a[1].parquet", f"SELECT {columns}, '{A}' body, TIMESTAMPTZ '2024-01-02 03:04:05Z' seen")
+    result = load("a[1].parquet", None)
+    assert result.texts == [A]
+    assert result.metadata[0].pop("seen").startswith("2024-01-0")
+    assert result.metadata == [{"id": "007", "price": "1.10", "day": "2024-01-02", "tags": [1, 2], "more": {"a": None}}]
+
+
+def test_read_rows(make, tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(make.xlsx(Notes=[["Labelled in May"]], Data=[["text", "label"], [A, "yes"]]))
+    (tmp_path / "a.csv").write_text(f"text;label\n{A};yes\n")
+    for name in ("a.xlsx", "a.csv"):
+        assert list(read_rows(tmp_path / name)) == [{"text": A, "label": "yes"}]
+    with pytest.raises(ReadError, match="no such file"):
+        list(read_rows(tmp_path / "b.csv"))
