@@ -52,7 +52,7 @@ def test_the_table_is_filtered_and_highlighted(page):
     page.get_by_label("Search").fill("RENT costs")
     expect(page.locator("#rows mark")).to_have_text(["Lower rent", "offset", "the rise in costs"])
     page.get_by_label("Least score").fill("0.7")
-    expect(page.locator("#matches")).to_have_text("0 of 5 findings")
+    expect(page.locator("#matches")).to_have_text("0 of 5 relations")
 
 
 def test_causes_lie_left_and_every_edge_opens_its_quotes(page):
@@ -106,4 +106,4 @@ def test_no_findings_and_no_edges(report):
     expect(report([]).locator("#nothing")).to_be_visible()
     page = report([finding("This", "caused", "floods")])
     expect(page.locator("#rows tr")).to_have_count(1)
-    expect(page.locator("#footer")).to_contain_text("1 finding")
+    expect(page.locator("#footer")).to_contain_text("1 relation")

@@ -84,6 +84,11 @@ def test_softening_an_impact_does_not_act_on_its_source(claim):
     assert links(graph.edges) == [("hedging", "inhibits", "effect of fuel prices")]
 
 
+def test_only_names_keep_the_capital_that_opens_a_sentence(claim):
+    graph = CausalGraph([claim("[Europe] <raised> {tolls} in Europe."), claim("[Rain] <caused> {tolls}.")])
+    assert set(graph.concepts) == {"Europe", "rain", "tolls"}
+
+
 def test_pointers_are_counted_not_placed(claim):
     graph = CausalGraph([claim("[This] <caused> {delays}."), claim("<As a result>, {we cut jobs}.")])
     assert (graph.concepts, graph.unplaced) == ({}, 2)

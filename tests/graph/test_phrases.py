@@ -49,6 +49,8 @@ def key(text):
         ("we recorded an impairment charge of $4 million", "impairment charge", None, "$4 million"),
         ("patients had fewer seizures", "seizures", "down", None),
         ("lower back pain", "lower back pain", None, None),
+        ("Greater China sales fell", "Greater China sales", "down", None),
+        ("the Company's tax rate for the third quarter and first nine months", "tax rate", None, None),
         ("climate change", "climate change", None, None),
         ("economic growth", "economic growth", None, None),
         ("growth hormone", "growth hormone", None, None),

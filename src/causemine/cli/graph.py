@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,13 +73,17 @@ def graph(
 
 def load_graph(results: list[Path], aliases: Path | None, output: Path | None) -> "CausalGraph":
     from causemine.graph import CausalGraph, read_aliases
+    from causemine.graph.merging import collector_paused
     from causemine.readers.results import read_results
 
     inputs = [path for path in (*results, aliases) if path and path.exists()]
     if output and output.exists() and any(map(output.samefile, inputs)):
         raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
     sentences = (sentence for path in results for sentence in read_results(path))
-    return CausalGraph(sentences, aliases=read_aliases(aliases) if aliases else None)
+    with collector_paused():
+        merged = CausalGraph(sentences, aliases=read_aliases(aliases) if aliases else None)
+        gc.freeze()  # the graph lives until the command ends, so the collector need never walk it
+    return merged
 
 
 def describe(merged: "CausalGraph") -> str:

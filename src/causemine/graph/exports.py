@@ -89,8 +89,11 @@ def _quote(evidence: Evidence) -> dict[str, Any]:
 
 def _write_json(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
     nodes = [{"name": name, "wordings": concept.wordings} for name, concept in concepts.items()]
-    text = json.dumps({"nodes": nodes, "edges": [edge_dict(edge) for edge in edges]}, ensure_ascii=False)
-    path.write_text(text + "\n", encoding="utf-8", errors="replace")
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with path.open("w", encoding="utf-8", errors="replace") as file:  # edge by edge, to keep memory low
+        file.write(f'{{"nodes": {encode(nodes)},\n"edges": [')
+        file.writelines(f"{',' * bool(number)}\n{encode(edge_dict(edge))}" for number, edge in enumerate(edges))
+        file.write("]}\n")
 
 
 def _write_csv(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:

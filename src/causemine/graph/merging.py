@@ -1,6 +1,7 @@
 """Sentences to concepts and edges."""
 
 import gc
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from causemine.graph.phrases import Mention, as_effects, read_change, read_menti
 from causemine.records import Sentence, Span
 
 _LONGEST_OPENING = 200
+_PROPER_NOUN = re.compile(r" (?:in|to|from|and|by) ([A-Z][a-z]+)\b(?! [A-Z])")
 _cached_mentions = lru_cache(maxsize=1 << 14)(read_mentions)
 
 
@@ -37,7 +39,7 @@ class Merger:
         self.sentences = self._read(sentences)
         self._aliases = {self._plain_key(alias): self._plain_key(name) for alias, name in aliases.items()}
         self.unplaced = 0
-        with _collector_paused():
+        with collector_paused():
             evidence = self._gather()
             keys = dict.fromkeys([key for pair in evidence for key in pair])
             concepts = self._concepts(keys, {self._plain_key(name): name.strip() for name in aliases.values()})
@@ -74,11 +76,18 @@ class Merger:
     def _gather(self) -> dict[tuple[Key, Key], list[Evidence]]:
         evidence: defaultdict[tuple[Key, Key], list[Evidence]] = defaultdict(list)
         denied = set()
+        nouns = {noun for sentence in self.sentences for noun in _PROPER_NOUN.findall(sentence.text)}
         for sentence in self.sentences:
             for relation in sentence.relations or ():
-                causes = self._place([m for span in relation.causes for m in _mentions_in(span, sentence)], sentence)
+                causes = self._place(
+                    [m for span in relation.causes for m in _mentions_in(span, sentence, nouns)], sentence
+                )
                 effects = self._place(
-                    [m for span in relation.effects for m in as_effects(span.text, _mentions_in(span, sentence))],
+                    [
+                        m
+                        for span in relation.effects
+                        for m in as_effects(span.text, _mentions_in(span, sentence, nouns))
+                    ],
                     sentence,
                 )
                 pairs = [(cause, effect) for cause, effect in product(causes, effects) if cause[0] != effect[0]]
@@ -113,14 +122,14 @@ class Merger:
         return concepts
 
 
-def _mentions_in(span: Span, sentence: Sentence) -> list[Mention]:
-    mentions = _cached_mentions(_uncapitalised(span.text) if span.start <= sentence.start else span.text)
+def _mentions_in(span: Span, sentence: Sentence, proper_nouns: set[str]) -> list[Mention]:
+    mentions = _cached_mentions(_uncapitalised(span.text, proper_nouns) if span.start <= sentence.start else span.text)
     if span.via and (change := read_change(span.via.text)).direction:
         return [m if m.direction in ("up", "down") else m._replace(direction=change.direction) for m in mentions]
     if not mentions and (change := read_change(span.text)).direction:
         # In "Income was $5 billion, a 4% decrease", what decreased is what the sentence gave the level of.
         opening = sentence.text[: max(0, span.start - sentence.start)]
-        levels = _cached_mentions(_uncapitalised(opening)) if len(opening) < _LONGEST_OPENING else []
+        levels = _cached_mentions(_uncapitalised(opening, proper_nouns)) if len(opening) < _LONGEST_OPENING else []
         return [change._replace(words=m.words) for m in levels if m.direction == "changed" and m.amount]
     return mentions
 
@@ -141,7 +150,7 @@ def _edge(cause: Concept, effect: Concept, evidence: list[Evidence]) -> Edge:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Merging makes millions of objects and no cycles; looking for cycles among them took a quarter of its time."""
     was_on = gc.isenabled()
     gc.disable()
@@ -152,7 +161,8 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _uncapitalised(text: str) -> str:
+def _uncapitalised(text: str, proper_nouns: set[str]) -> str:
     """Without the capital that only opens a sentence. "Net Promoter Score" and "ADHD" keep theirs."""
     first, _, rest = text.partition(" ")
-    return text[:1].lower() + text[1:] if first[1:].islower() and not rest[:2].istitle() else text
+    is_ordinary = first[1:].islower() and first not in proper_nouns and not rest[:2].istitle()
+    return text[:1].lower() + text[1:] if is_ordinary else text

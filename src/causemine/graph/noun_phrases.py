@@ -122,7 +122,7 @@ def named_part(words: list[str]) -> list[str]:
             if word == "before" and after in ("tax", "taxes", "income", "interest"):  # another measure, not a time
                 continue
             return words[:place]
-        if word in english.PREPOSITIONS and _is_circumstance(word, words[place + 1 : place + 7]):
+        if word in english.PREPOSITIONS and _is_circumstance(word, words[place + 1 : place + 10]):
             return words[:place]
     return words
 

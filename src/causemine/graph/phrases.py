@@ -5,6 +5,7 @@ whole, as a concept of its own.
 """
 
 import re
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from causemine.graph import words as english
@@ -43,6 +44,7 @@ _SECOND_CHANGE = re.compile(
 _IMPACT = re.compile(
     r"(?i)(?:the )?(?:(?:negative|positive|(?:un)?favou?rable) (?=impact))?(?:impact|effect|benefit)s? of "
 )
+_PLACE_ADJECTIVES = frozenset({"Greater", "Lower", "High", "Low"})  # as in "Greater China"
 _POINTING = english.DETERMINERS - {"a", "an"}
 _NO_CONTENT = english.FUNCTION_WORDS.union(english.NEGATIONS, english.CHANGE_ADJECTIVES, english.CHANGE_VERBS)
 _NO_CONTENT |= {"positive", "negative"}
@@ -94,6 +96,10 @@ def _read(text: str) -> Mention | None:
         word if word.isupper() and not shouted and (place or len(word) > 1) else word.lower()
         for place, word in enumerate(written)
     ]
+    if not _PLACE_ADJECTIVES.isdisjoint(written):
+        for place, (word, after) in enumerate(pairwise(written)):
+            if word in _PLACE_ADJECTIVES and after.istitle() and (place or word == "Greater"):
+                lowered[place] = word
     words, move = read_clause([word for word in lowered if word not in english.ADVERBS])
     if _names_nothing(words, pointing=not _POINTING.isdisjoint(lowered)):
         return None

@@ -72,8 +72,8 @@ WANTED = _words("""efficiency productivity performance quality margin profit pro
     capacity economy employment wellbeing life flow efficacy effectiveness understanding communication nutrition
     behavior behaviour achievement vigilance inhibition concentration management credit rating mobility""")
 
-DETERMINERS = _words("""a an the our its their his her my your this that these those such some any each every both all
-    certain several various many most either another""")
+DETERMINERS = _words("""company's a an the our its their his her my your this that these those such some any each every
+    both all certain several various many most either another""")
 PRONOUNS = _words("""i we you he she it they me us him them one ones who whom whose which what there here itself
     themselves others other something anything everything nothing someone anyone everyone former latter same so""")
 # Words that grade or date a concept without making it another one.

@@ -52,7 +52,10 @@ def report_content(graph: CausalGraph) -> dict[str, Any]:
         "sources": list(sources),
         "documents": documents,
         "relations": relations,
-        "concepts": [(name, *(w for w in concept.wordings if w != name)) for name, concept in graph.concepts.items()],
+        "concepts": [
+            (name, *(w for w in concept.wordings if w.lower() != name.lower()))
+            for name, concept in graph.concepts.items()
+        ],
         "edges": edges,
         "drivers": drivers.most_common(_LEADERS),
         "outcomes": outcomes.most_common(_LEADERS),

@@ -148,6 +148,6 @@ function showPicture({ concepts, relations }) {
   });
   byId("with-hedged").addEventListener("change", () => draw(current));
   new ResizeObserver(redraw).observe(picture);
-  draw(concepts[0]);
+  draw(concepts.slice(0, 5).find(({ causes, effects }) => causes.length && effects.length) ?? concepts[0]);
   return centre;
 }

@@ -45,7 +45,7 @@ function highlighted(relation) {
 
 function whereFrom({ document: { name, columns }, page, heading }) {
   const place = [name, page && `page ${page}`, heading].filter(Boolean).join(" · ");
-  if (!columns.length) return element("p", "place", place);
+  if (!columns.length) return Object.assign(element("p", "place", place), { title: place });
   const list = element("dl", "");
   for (const [column, value] of columns) list.append(element("dt", "", column), element("dd", "", value));
   return element("details", "place", element("summary", "", place), list);
@@ -65,13 +65,13 @@ function showReport(root, content) {
   const report = unpack(content);
   root.replaceChildren(byId("report-template").content.cloneNode(true));
   byId("totals").textContent = [
-    `${plural(report.relations.length, "finding")} in ${plural(report.documents.length, "document")}`,
+    `${plural(report.relations.length, "relation")} in ${plural(report.documents.length, "document")}`,
     plural(report.concepts.length, "concept"),
     plural(report.edges.length, "link"),
   ].join(" · ");
   byId("footer").textContent = "Found by causemine. These are claims that the texts make, as a model read them: check the quotes.";
   if (report.unplaced) {
-    byId("footer").append(` In the table only, for want of two distinct concepts: ${plural(report.unplaced, "finding")}.`);
+    byId("footer").append(` In the table only, for want of two distinct concepts: ${plural(report.unplaced, "relation")}.`);
   }
   byId("nothing").hidden = report.relations.length > 0;
   byId("findings").hidden = report.relations.length === 0;

@@ -25,7 +25,7 @@ function showTable({ relations, sources }) {
   function showMore() {
     rows.append(...matches.slice(rows.children.length, rows.children.length + ROWS_AT_A_TIME).map(tableRow));
     byId("more-rows").hidden = rows.children.length === matches.length;
-    byId("matches").textContent = `${matches.length.toLocaleString("en")} of ${plural(relations.length, "finding")}`;
+    byId("matches").textContent = `${matches.length.toLocaleString("en")} of ${plural(relations.length, "relation")}`;
   }
 
   function filter() {

@@ -58,7 +58,7 @@ byId("form").addEventListener("submit", async (event) => {
   byId("progress").textContent = "Reading…";
   const answer = await ask();
   byId("run").disabled = false;
-  byId("progress").textContent = answer.content ? plural(answer.content.relations.length, "finding") : "";
+  byId("progress").textContent = answer.content ? plural(answer.content.relations.length, "relation") : "";
   showAnswer(answer);
 });
 byId("files").addEventListener("change", (event) => {
