@@ -6,23 +6,17 @@ import httpx
 import pytest
 import uvicorn
 
-import causemine
 from causemine.service import Limits, create_app
 
 
-@pytest.fixture(scope="session")
-def service_miner():
-    return causemine.load(threads=1)
-
-
 @pytest.fixture
-def serve(service_miner):
+def serve(miner):
     """Start a real server on loopback with these limits, and return a client for it."""
     with ExitStack() as stack:
 
         def start(**limits):
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            app = create_app(service_miner, limits=Limits(**limits))
+            app = create_app(miner, limits=Limits(**limits))
             server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()

@@ -35,16 +35,16 @@ def wait_for_status(client, status):
     return response
 
 
-def test_http_gives_the_librarys_results(serve, service_miner):
+def test_http_gives_the_librarys_results(serve, miner):
     client = serve()
     for path, options, expected in [
-        ("/extract", {}, service_miner.extract_many(TEXTS)),
-        ("/extract", {"keep_all": True, "split": False}, service_miner.extract_many(TEXTS, keep_all=True, split=False)),
-        ("/detect", {}, service_miner.detect_many(TEXTS)),
+        ("/extract", {}, miner.extract_many(TEXTS)),
+        ("/extract", {"keep_all": True, "split": False}, miner.extract_many(TEXTS, keep_all=True, split=False)),
+        ("/detect", {}, miner.detect_many(TEXTS)),
         (
             "/detect",
             {"task": "counterfactual", "keep_all": True},
-            service_miner.detect_many(TEXTS, task="counterfactual", keep_all=True),
+            miner.detect_many(TEXTS, task="counterfactual", keep_all=True),
         ),
     ]:
         answer = client.post(path, json={"texts": TEXTS, **options}).json()
