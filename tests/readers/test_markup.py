@@ -70,6 +70,7 @@ def test_a_declared_encoding(load):
 def test_deep_nesting_is_read_up_to_the_limit(load):
     assert load("a.html", "<div>" * 3000 + PROSE).texts == [PROSE]
     assert "nested more than" in load("a.html", "<div>" * 100_000 + PROSE).errors
+    assert "nested 50 deep" in load("a.md", f"{PROSE}\n\n{'>' * 60} {PROSE}").errors
 
 
 def test_markdown(load):

@@ -133,6 +133,11 @@ def test_prose_before_a_table_is_kept(prose):
     assert kept[0].startswith(prose)
 
 
+def test_a_heading_before_a_space():
+    assert sentences("Results of Operations The strike cut output.") == ["The strike cut output."]
+    assert len(sentences("In March 2020 The strike cut output.")[0].split()) == 7
+
+
 def test_a_title_that_states_something_is_prose():
     text = "Heat Causes Cracks\n\nCauses of Cracks\n\nWe tested ten beams."
     assert [kind for kind, _, _ in label_pieces(text)] == ["prose", "heading", "prose"]

@@ -70,6 +70,8 @@ def _document(source: Source, number: int, record: Any, payload: bytes) -> Docum
     if kind.startswith("application/http"):
         record.set_bytes_content(payload)
         record.parse_http(auto_decode="all", quirks_mode=True, strict_mode=False)
+        if record.http_headers is None:
+            raise ValueError("it holds no HTTP response")
         if not 200 <= (record.http_headers.status_code or 200) < 300:
             return None
         kind, charset = record.http_content_type or "text/html", record.http_charset

@@ -64,7 +64,7 @@ def read_file(
 def read_stream(
     stream: IO[bytes], source: str, *, text_column: str | None = None, on_note: OnNote = None, on_error: OnError = None
 ) -> Iterator[Document]:
-    """`read_file` for an open binary stream, which is left open. `source`'s extension or the content tells the format."""
+    """`read_file` for an open binary stream. `source`'s extension, or else the content, tells the format."""
     try:
         yield from _documents(Source(source, stream, None, text_column, on_note, on_error), suffix_of(source))
     except ReadError as error:
@@ -107,16 +107,8 @@ def format_of(source: Source, suffix: str) -> str:
     named = _FORMATS.get(suffix)
     if head.startswith(b"PK\x03\x04") and named not in ("docx", "workbook"):
         return "docx" if b"word/" in source.peek(4096) else "workbook"
-    if named and named != "plain":
-        return named
-    return next(
-        (
-            name
-            for name, opening in _OPENINGS.items()
-            if re.match(opening, head[:2000]) and not (named and name == "jsonl")
-        ),
-        "plain",
-    )
+    guesses = (name for name, opening in _OPENINGS.items() if re.match(opening, head[:2000]))
+    return named or next(guesses, "plain")
 
 
 def _documents(source: Source, suffix: str) -> Iterator[Document]:
@@ -144,7 +136,7 @@ def _documents(source: Source, suffix: str) -> Iterator[Document]:
 def _checked(source: Source, document: Document) -> Document:
     reason = skip_reason(document.text)
     if reason == "empty":
-        raise source.error("the file is empty: it holds no text")
+        raise source.error("the file is empty, or holds only figures, pictures or code")
     if reason:
         raise source.error(f"{reason}; only English text can be mined, so translate it first")
     return document

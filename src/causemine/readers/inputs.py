@@ -36,7 +36,7 @@ def find_files(inputs: Iterable[str | Path], on_error: OnError = None, on_note: 
 
 def _expand(inputs: Iterable[str | Path], on_error: OnError, on_note: OnNote) -> Iterator[str]:
     seen = set()
-    for given in map(os.fspath, inputs):
+    for given in map(str, inputs):
         exists = given == "-" or os.path.lexists(given)
         matches = [given] if exists else sorted(glob.glob(given, recursive=True))  # noqa: PTH207 (keeps the spelling)
         if not matches:

@@ -29,20 +29,10 @@ def _rows(source: Source) -> Iterator[Row]:
     stream = lines(source)
     good = bad = 0
     for number, line in enumerate(stream, 1):
-        try:
-            value, end = _decode(line)
-            if (
-                line[end:] == "\n"
-                and type(value) is dict
-                and "\\ud" not in line
-                and "\\uD" not in line
-                and line.count("[") + line.count("{") < limits.VALUE_DEPTH
-            ):
-                good += 1
-                yield value
-                continue
-        except (ValueError, RecursionError):
-            pass
+        if row := _ordinary_row(line):
+            good += 1
+            yield row
+            continue
         text = line.strip().lstrip("\ufeff")
         if not text or text.startswith(_NOT_DATA):
             continue
@@ -59,6 +49,17 @@ def _rows(source: Source) -> Iterator[Row]:
             where = number + getattr(error, "lineno", 1) - 1
             reason = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
             source.report(f"line {where} is not valid JSON ({reason}); correct or remove it")
+
+
+def _ordinary_row(line: str) -> Row | None:
+    """The fast path: one object that needs no repair, as it can hold no lone surrogate and is not deep."""
+    if "\\ud" in line or "\\uD" in line or line.count("[") + line.count("{") > limits.VALUE_DEPTH:
+        return None
+    try:
+        value, end = _decode(line)
+    except ValueError:
+        return None
+    return value if type(value) is dict and not line[end:].strip() else None
 
 
 def _rest(source: Source, stream: Iterator[str]) -> str:

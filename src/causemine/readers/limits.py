@@ -9,6 +9,7 @@ WORKBOOK_BYTES = 1024 * MB  # a workbook's sheets, after decompression
 SHEET_CELLS = 30_000_000  # last row times last column: the whole rectangle is allocated
 RECORD_BYTES = 32 * MB  # a line of JSON, a cell or a crawl record
 MARKUP_DEPTH = 5_000
+MARKDOWN_DEPTH = 50  # a list and its item are a level each
 VALUE_DEPTH = 100
 
 

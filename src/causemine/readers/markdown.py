@@ -16,5 +16,8 @@ _FRONT_MATTER = re.compile(r"\A---\r?\n\w+:.{0,10000}?\n(?:---|\.\.\.)\r?\n", re
 def read_document(source: Source) -> Document:
     text = _FRONT_MATTER.sub("", whole_text(source, limits.MARKUP_BYTES))
     # With `breaks`, the line ends reach the rules that tell a hard wrap from one sentence a line.
-    parser = MarkdownIt("js-default", {"html": True, "breaks": True})
-    return html_document(source, parser.render(text))
+    parser = MarkdownIt("js-default", {"html": True, "breaks": True, "maxNesting": limits.MARKDOWN_DEPTH})
+    tokens = parser.parse(text)
+    if any(token.level >= limits.MARKDOWN_DEPTH - 1 for token in tokens):  # the parser drops what lies deeper
+        raise source.error(f"its lists or quotations are nested {limits.MARKDOWN_DEPTH} deep, which is the limit")
+    return html_document(source, parser.renderer.render(tokens, parser.options, {}))

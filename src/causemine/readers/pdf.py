@@ -1,4 +1,4 @@
-"""PDF files: PDFium gives each page's lines with their place and size, and `placement` and `pages` make prose of them."""
+"""PDF files, as lines with their place and size. `placement` and `pages` make prose of them."""
 
 import ctypes
 import math

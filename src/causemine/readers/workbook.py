@@ -24,7 +24,7 @@ def read_tables(source: Source) -> Iterator[Table]:
             workbook = CalamineWorkbook.from_filelike(file)
         names = workbook.sheet_names
         for name in names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height:
                 grid = ([_cell(value) for value in cells] for cells in sheet.iter_rows())
                 yield Table(named_rows(source, grid), name if len(names) > 1 else None)

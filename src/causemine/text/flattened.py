@@ -15,6 +15,7 @@ SUSPECT = re.compile(
     r"""[A-Z0-9](?:
         (?<=[a-z)0-9:%][A-Z]) | (?<=[A-Z]{4})[a-z]{2}
       | (?<=[0-9]) (?: [%)¢]*+ [\s$(|][\s$(|%—–-]{0,80}+ \d | [%)]\d | ,\d{4} | \.\d{1,9}+\.\d )
+      | (?<=[a-z0-9]\ [TOWDI])(?:he|ur|e|uring|n)[ ]
       | able\ of\ Contents | ABLE\ OF\ CONTENTS | orm\ 10- | (?<=P)age\ \d
     )""",
     re.VERBOSE,
@@ -36,6 +37,8 @@ _JOINT = re.compile(r"(?:(?<=[a-z)\d])(?=[A-Z][a-z]|A |[A-Z]{2,} [a-z])|(?<=[A-Z
 _HEADING_END = re.compile(
     r"(?:[a-z]{4}s|ion|ment|ue|nse|ity|[a-z]{3}ing|nce|ome|view|ary|gin|ook|isk|[ T]ax|onal|wth|[a-z]{3}ic|[A-Z]{5})$"
 )
+_SPACED_JOINT = re.compile(r"(?<=[a-z\d] )(?:The|Our|We|During|In) (?:[a-z\d]|Company)")
+_WORD_END = re.compile(r"(?:[a-z]{4}| 20\d\d)$")
 _LEAD_IN_END = re.compile(r":\s*+")
 _COLUMN_HEADS = re.compile(r" ?(?:\((?:in|dollars) |(?:Years?|(?:Three|Six|Nine|Twelve) Months) Ended|Increase ?[(%])")
 _LONGEST_HEADING = 200
@@ -72,15 +75,8 @@ def _row_ends(text: str, start: int, end: int) -> list[tuple[int, int]]:
         flows_on = following[:1] in (".", ",", ";") or (following.islower() and figures.rstrip(" ")[-1] != "\n")
         if flows_on and (count < 6 or _lower_case_words(label) >= 3):
             continue
-        if (
-            count <= 3
-            and not glued
-            and (
-                (is_unfinished(label) and right < end)
-                or _IN_PROSE.fullmatch(figures)
-                or label.rpartition(" ")[2] in JOINERS
-            )
-        ):
+        is_object = label.rpartition(" ")[2] in JOINERS or (is_unfinished(label) and right < end)
+        if count <= 3 and not glued and (is_object or _IN_PROSE.fullmatch(figures)):
             continue
         runs.append((left, right - (figures[-1] == "(")))
         evidence += 2 if glued or count >= 3 or right == end else len(following) == 2 and following.isalpha()
@@ -125,7 +121,7 @@ def _peel(text: str, start: int, end: int) -> Iterator[Piece]:
             start = furniture.end()
         elif joint := _heading_end(text, start, end):
             is_heading = is_title(text[start:joint]) and not has_verb(text[start:joint])
-            yield "heading" if is_heading else "prose", start, joint
+            yield "heading" if is_heading else "prose", start, joint - (text[joint - 1] == " ")
             start = joint
         else:
             yield "prose", start, end
@@ -138,7 +134,7 @@ def _heading_end(text: str, start: int, end: int) -> int | None:
         heading, word = text[start : joint.start()], first_word(text, joint.start())
         words, titled = heading.split(), is_title(heading)
         if word in OPENERS and not heading.endswith("Linked"):
-            ends_in_word = len(heading) > 4 and heading[-4:].isalpha() and heading[-4:].islower()
+            ends_in_word = len(heading) > 4 and bool(_WORD_END.search(heading[-5:]))
             if (
                 (titled and len(words) > 1)
                 or (len(word) > 1 and ends_in_word)
@@ -147,4 +143,9 @@ def _heading_end(text: str, start: int, end: int) -> int | None:
                 return joint.start()
         elif titled and ((len(word) > 3 and word in words) or (len(heading) > 7 and _HEADING_END.search(heading))):
             return joint.start()
+    if spaced := _SPACED_JOINT.search(text, start, min(end, start + _LONGEST_HEADING)):
+        heading = text[start : spaced.start() - 1]
+        ends_well = _HEADING_END.search(heading) or heading[-4:].isdigit()
+        if ends_well and is_title(heading) and first_word(heading) not in OPENERS:
+            return spaced.start()
     return None

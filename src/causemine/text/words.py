@@ -1,6 +1,7 @@
 """The few closed classes of English words by which layout is told from prose."""
 
 import re
+from itertools import pairwise
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -28,7 +29,8 @@ MINOR_WORDS = JOINERS - word_set("is are was were be been has have had because")
 _FINITE_VERBS = word_set("""
     is are was were has have had will would may might can could should must shall did does do cannot because rose fell
     grew led drove hurt hurts caused causes cause leads lead drives prevents prevent reduces reduce raises lowers
-    affects affect increased decreased declined resulted triggers kills boosts cuts cut hit hits lifts slows improves makes made forces forced
+    affects affect increased decreased declined resulted triggers kills boosts
+    cuts cut hit hits lifts slows improves makes made forces forced
 """)
 _SUBORDINATORS = word_set("that which how why what when where who")
 _WORD = re.compile(r"[^\W\d_][\w'’&.-]*")
@@ -50,7 +52,7 @@ def is_unfinished(text: str) -> bool:
 def has_verb(text: str) -> bool:
     """Whether the text makes a statement: "Heat Causes Decay" does, "Factors That Cause Decay" does not."""
     words = text.lower().split()
-    for word, following in zip(words[1:], words[2:], strict=False):
+    for word, following in pairwise(words[1:]):
         if word in _SUBORDINATORS:
             return False
         if word in _FINITE_VERBS and following not in ("of", "and"):
