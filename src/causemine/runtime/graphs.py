@@ -27,12 +27,7 @@ TAGGER_HEADS, TAGGER_EPSILON = 8, 1e-5
 def encoder_graph(weights: Weights, *, int8: bool = True) -> bytes:
     """Token ids (1, tokens) to sentence logits (1, tasks), cue logits (1, tokens, 1) and states."""
     graph = Graph(weights, int8)
-    length = graph.node("Shape", "ids", start=1)
-    positions = graph.node("Slice", graph.weight("positions.weight"), graph.constant([0]), length)
-    states = graph.add_norm(graph.embed("ids", "words"), positions, "norm", ENCODER_EPSILON)
-    layers = {name.split(".")[1] for name in weights if name.startswith("layers.")}
-    for layer in range(len(layers)):
-        states = graph.block(states, f"layers.{layer}", ENCODER_HEADS, ENCODER_EPSILON)
+    states = graph.encoder("ids")
     mean = graph.node("ReduceMean", states, axes=[1], keepdims=0)
     pooled = graph.node("Concat", mean, graph.node("Gather", states, graph.constant(0), axis=1), axis=1)
     outputs = {"logits": graph.linear(pooled, "sentence"), "cues": graph.linear(states, "cue_start"), "states": states}
@@ -44,7 +39,9 @@ def tagger_graph(weights: Weights, *, int8: bool = True) -> bytes:
     graph = Graph(weights, int8)
     reach, width = len(weights["distance.weight"]) // 2, weights["distance.weight"].shape[1]
     length = graph.node("Squeeze", graph.node("Shape", "states", start=1, end=2))
-    positions = graph.node("Range", graph.constant(reach), graph.node("Add", length, graph.constant(reach)), graph.constant(1))
+    positions = graph.node(
+        "Range", graph.constant(reach), graph.node("Add", length, graph.constant(reach)), graph.constant(1)
+    )
     distances = graph.node("Clip", graph.node("Sub", positions, "cue"), graph.constant(0), graph.constant(2 * reach))
     query = graph.dense(graph.node("Gather", "states", "cue", axis=1), "cue_query")
     marks = graph.node("Add", graph.node("Gather", graph.weight("distance.weight"), distances), query)
@@ -68,6 +65,10 @@ def read_weights(*paths: Path) -> dict[str, NDArray[np.float32]]:
     return weights
 
 
+def depth(weights: Weights) -> int:
+    return len({name.split(".")[1] for name in weights if name.startswith("layers.")})
+
+
 def quantise(values: NDArray[np.float32], limit: int, axis: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Symmetric int8 values and their scales, which are shared along `axis`."""
     scales = np.maximum(np.abs(values).max(axis, keepdims=True), 1e-12) / limit
@@ -77,9 +78,10 @@ def quantise(values: NDArray[np.float32], limit: int, axis: int) -> tuple[NDArra
 class Graph:
     """Collects nodes and tensors. Each method returns the name of the value that it adds."""
 
-    def __init__(self, weights: Weights, int8: bool) -> None:
+    def __init__(self, weights: Weights, int8: bool, mask: str = "") -> None:
         self.weights = weights
         self.int8 = int8
+        self.mask = mask  # the input that marks real tokens, for a graph that takes padded batches
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: list[TensorProto] = []
 
@@ -121,7 +123,7 @@ class Graph:
     def attention(self, inputs: str, layer: str, heads: int) -> str:
         parts = [f"{layer}.{part}" for part in ("query", "key", "value")]
         self.nodes.append(helper.make_node("Split", [self.dense(inputs, layer)], parts, axis=2))
-        return self.node("MultiHeadAttention", *parts, fused=True, num_heads=heads)
+        return self.node("MultiHeadAttention", *parts, "", self.mask, fused=True, num_heads=heads)
 
     def add_norm(self, inputs: str, residual: str, layer: str, epsilon: float) -> str:
         gain, bias = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
@@ -132,6 +134,14 @@ class Graph:
         states = self.add_norm(mixed, states, f"{layer}.attention_norm", epsilon)
         inner = self.node("Gelu", self.dense(states, f"{layer}.expand"), fused=True)
         return self.add_norm(self.dense(inner, f"{layer}.contract"), states, f"{layer}.output_norm", epsilon)
+
+    def encoder(self, ids: str) -> str:
+        length = self.node("Shape", ids, start=1)
+        positions = self.node("Slice", self.weight("positions.weight"), self.constant([0]), length)
+        states = self.add_norm(self.embed(ids, "words"), positions, "norm", ENCODER_EPSILON)
+        for layer in range(depth(self.weights)):
+            states = self.block(states, f"layers.{layer}", ENCODER_HEADS, ENCODER_EPSILON)
+        return states
 
     def finish(self, inputs: Signature, outputs: Mapping[str, str], output_type: int = TensorProto.FLOAT) -> bytes:
         self.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]

@@ -1,0 +1,1 @@
+"""The bundled extractor in trainable form: its network, its loss, its export, and fine-tuning on new labels."""
