@@ -84,7 +84,7 @@ class Miner:
         read([])  # a model that finds no spans says so now, before any work
         tally = tally or Tally()
         results = self.run(read, passages(texts, split, tally), tally)
-        return findings(in_context(results, threshold), keep_all, tally)
+        return findings(in_context(results, read, threshold), keep_all, tally)
 
     def detect_many(
         self,
@@ -99,7 +99,9 @@ class Miner:
         task = task or self.tasks[0]
         threshold = self.threshold_for(task)
         tally = tally or Tally()
-        results = self.run(partial(self.model.detect, task=task, threshold=threshold), passages(texts, split, tally), tally)
+        results = self.run(
+            partial(self.model.detect, task=task, threshold=threshold), passages(texts, split, tally), tally
+        )
         sentences = (
             to_sentence(passage, reading, threshold)
             for passage, reading in results
@@ -156,7 +158,9 @@ def as_document(text: object, number: int) -> Document:
     if text is None or (isinstance(text, float) and text != text) or type(text).__name__ == "NAType":
         text = ""  # a missing value in a pandas column
     if not isinstance(text, str):
-        raise UsageError(f"text {number} is of type {type(text).__name__}; pass strings, or use causemine.read for files")
+        raise UsageError(
+            f"text {number} is of type {type(text).__name__}; pass strings, or use causemine.read for files"
+        )
     return Document(text, name=str(number))
 
 
@@ -182,9 +186,11 @@ def to_sentence(passage: Passage, reading: Reading, threshold: float) -> Sentenc
     )
 
 
-def in_context(results: Iterator[tuple[Passage, Reading]], threshold: float) -> Iterator[Sentence]:
+def in_context(results: Iterator[tuple[Passage, Reading]], read: Reader, threshold: float) -> Iterator[Sentence]:
     for (_, document), group in groupby(results, key=lambda result: result[0][:2]):
-        yield from link_context(document, (to_sentence(passage, reading, threshold) for passage, reading in group))
+        yield from link_context(
+            document, (to_sentence(passage, reading, threshold) for passage, reading in group), read
+        )
 
 
 def findings(sentences: Iterator[Sentence], keep_all: bool, tally: Tally) -> Iterator[Sentence]:

@@ -11,7 +11,9 @@ def extract(
     status: Annotated[
         list[str] | None, Option(metavar="asserted|hedged|denied", help="Keep only this status. May be repeated.")
     ] = None,
-    cause: Annotated[str | None, Option(metavar="PATTERN", help="Keep causes that match this regular expression.")] = None,
+    cause: Annotated[
+        str | None, Option(metavar="PATTERN", help="Keep causes that match this regular expression.")
+    ] = None,
     effect: Annotated[str | None, Option(metavar="PATTERN", help="Keep effects that match, likewise.")] = None,
     unique: options.Unique = False,
     keep_all: options.KeepAll = False,

@@ -10,7 +10,7 @@ import typer
 from causemine.cli.messages import close_stdout, say
 from causemine.errors import ReadError, UsageError
 from causemine.miner import Tally
-from causemine.readers import find_files, read_file
+from causemine.readers import find_files, read
 from causemine.records import Document, Sentence
 from causemine.writers import output_format, write
 from causemine.writers.jsonl import write_lines
@@ -33,7 +33,7 @@ class Job:
 
     def documents(self) -> Iterator[Document]:
         for path in self.files:
-            yield from read_file(path, text_column=self.text_column, on_note=say, on_error=self.report_fault)
+            yield from read(path, text_column=self.text_column, on_note=say, on_error=self.report_fault)
             self.files_done += 1
         if self.faults and not self.tally.documents:
             raise typer.Exit(1)  # nothing could be read: leave any earlier output as it is

@@ -17,7 +17,7 @@ Output = Annotated[
 ]
 ModelName = Annotated[str, Option("--model", metavar="NAME|DIR", help="A bundled model's name, or a model folder.")]
 Threshold = Annotated[
-    float | None, Option(help="The least score that counts as a finding. By default the model's own, 0.5 if bundled.")
+    float | None, Option(help="The least score that counts as a finding. By default, the model's own.")
 ]
 Threads = Annotated[int | None, Option(min=1, help="Cores to use. By default, all.")]
 Device = Annotated[str, Option(metavar="cpu|cuda", help="Where the model runs.")]

@@ -9,20 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from causemine.runtime.tidying import Bounds, trim, upheld, whole_cue
+
 TAGS = ("outside", "cause_begin", "cause", "effect_begin", "effect", "cue")
 OUTSIDE, CAUSE_BEGIN, CAUSE, EFFECT_BEGIN, EFFECT, CUE = range(len(TAGS))
 
 # "$4.5", "year-over-year" and "Delta's" are several tokens each, but no span may end inside them.
 WORD = re.compile(r"[$€£¥]?\w+(?:(?:[-‐‑'’./&]|(?<=\d)[,:](?=\d))\w+)*%?")
 HYPHENS = "-‐‑"
-LOOSE_ENDS = frozenset(",;:.!?-–—•")
-BRACKETS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"'}
-FILLERS = frozenset(
-    "a an the and or but of to in on at by for with as is are was were be been has have had not also which who".split()
-)
-NEW_SPAN_COST = 1.0  # log-odds that each further span must earn; chosen on dev
 
-Bounds = tuple[int, int]
+# The log-odds that a span must earn, chosen on dev: high, to keep fragments out, unless its role has no other span.
+SPAN_COST = 3.0
+ONLY_SPAN_COST = -2.0
 
 
 class Arguments(NamedTuple):
@@ -67,7 +65,12 @@ def decode(words: Words, cue_token: int, tag_logits: NDArray[np.float32]) -> Arg
         firsts = sorted({*firsts, cue_token - 1, cue_token})
     lasts = [*firsts[1:], len(words.offsets) - 1]
     units = [(words.offsets[first][0], words.offsets[last - 1][1]) for first, last in zip(firsts, lasts, strict=True)]
-    tags = best_tags(word_scores(tag_logits, firsts, lasts), firsts.index(cue_token) if cue_token else None)
+    scores, cue_word = word_scores(tag_logits, firsts, lasts), firsts.index(cue_token) if cue_token else None
+    tags = best_tags(scores, cue_word)
+    for begin in (CAUSE_BEGIN, EFFECT_BEGIN):
+        if begin not in tags:
+            add_only_span(tags, scores, begin)
+    close_brackets(tags, [words.text[start:end] for start, end in units])
 
     runs: dict[int, list[list[Bounds]]] = {CAUSE: [], EFFECT: [], CUE: [[]]}
     for unit, tag in zip(units, tags, strict=True):
@@ -76,11 +79,9 @@ def decode(words: Words, cue_token: int, tag_logits: NDArray[np.float32]) -> Arg
         elif tag != OUTSIDE:
             runs[tag][-1].append(unit)
     cue = runs[CUE][0]
-    return Arguments(
-        (cue[0][0], cue[-1][1]) if cue else None,
-        [bounds for run in runs[CAUSE] if (bounds := trim(words.text, run))],
-        [bounds for run in runs[EFFECT] if (bounds := trim(words.text, run))],
-    )
+    causes, effects = ([bounds for run in runs[role] if (bounds := trim(words.text, run))] for role in (CAUSE, EFFECT))
+    cue_bounds = whole_cue(words.text, (cue[0][0], cue[-1][1]), causes + effects) if cue else None
+    return Arguments(cue_bounds, upheld(words.text, causes), upheld(words.text, effects))
 
 
 def word_scores(tag_logits: NDArray[np.float32], firsts: list[int], lasts: list[int]) -> list[list[float]]:
@@ -113,30 +114,35 @@ def best_tags(scores: list[list[float]], cue_word: int | None) -> list[int]:
             continue
         steps.append([best, before_cause, cause, before_effect, effect, CUE])
         totals = [totals[before] + value for before, value in zip(steps[-1], score, strict=True)]
-        totals[CAUSE_BEGIN] -= NEW_SPAN_COST
-        totals[EFFECT_BEGIN] -= NEW_SPAN_COST
+        totals[CAUSE_BEGIN] -= SPAN_COST
+        totals[EFFECT_BEGIN] -= SPAN_COST
     tags = [totals.index(max(totals))]
     for step in steps[:0:-1]:
         tags.append(step[tags[-1]])
     return tags[::-1]
 
 
-def trim(text: str, run: list[Bounds]) -> Bounds | None:
-    """A run of words without loose punctuation at its ends, or None if nothing of substance is left."""
-    words = [text[start:end] for start, end in run]
-    first, last = 0, len(words)
-    while first < last and is_loose(words[first], words[first + 1 : last]):
-        first += 1
-    while first < last and is_loose(words[last - 1], words[first : last - 1]):
-        last -= 1
-    if all(word.lower() in FILLERS or not WORD.match(word) for word in words[first:last]):
-        return None
-    return run[first][0], run[last - 1][1]
+def add_only_span(tags: list[int], scores: list[list[float]], begin: int) -> None:
+    """Tag the untagged stretch that gains most from this role, if it is worth its cost."""
+    best, bounds, gain, first = ONLY_SPAN_COST, None, -np.inf, 0
+    for word, (tag, score) in enumerate(zip(tags, scores, strict=True)):
+        opened, continued = score[begin] - score[OUTSIDE], gain + score[begin + 1] - score[OUTSIDE]
+        gain, first = (opened, word) if opened > continued else (continued, first)
+        if tag != OUTSIDE:
+            gain = -np.inf
+        elif gain > best:
+            best, bounds = gain, (first, word)
+    if bounds:
+        tags[bounds[0] : bounds[1] + 1] = [begin] + [begin + 1] * (bounds[1] - bounds[0])
 
 
-def is_loose(word: str, rest: list[str]) -> bool:
-    """Whether a span's end word is punctuation, other than a bracket or quote whose partner is in the span."""
-    for opening, closing in BRACKETS.items():
-        if word in (opening, closing):
-            return (closing if word == opening else opening) not in rest
-    return word in LOOSE_ENDS
+def close_brackets(tags: list[int], words: list[str]) -> None:
+    """A span that opens a bracket takes the closing one, if that comes next."""
+    depth = 0
+    for index, word in enumerate(words):
+        if word == ")" and depth > 0 and tags[index] == OUTSIDE:
+            tags[index] = CAUSE if tags[index - 1] in (CAUSE_BEGIN, CAUSE) else EFFECT
+        if tags[index] not in (CAUSE, EFFECT):
+            depth = 0
+        if tags[index] not in (OUTSIDE, CUE):
+            depth += (word == "(") - (word == ")")

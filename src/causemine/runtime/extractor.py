@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from causemine.errors import needs_extra
 from causemine.records import SIGNS, STATUSES, Relation, Span
-from causemine.runtime.decoding import Bounds, Words, decode
+from causemine.runtime.decoding import Words, decode
 from causemine.runtime.folder import TOKENIZER, Manifest, Task
 from causemine.runtime.model import Model, Reading
 from causemine.runtime.session import open_session
+from causemine.runtime.tidying import Bounds
 from causemine.runtime.tokens import Windower
 
 ENCODER = "encoder.onnx"
@@ -127,7 +128,9 @@ def is_repeat(relation: Relation, other: Relation) -> bool:
     """Two cue starts inside one phrase ("as a result of") describe one relation."""
     if (relation.causes, relation.effects) == (other.causes, other.effects):
         return True
-    return bool(relation.cue and other.cue and relation.cue.start < other.cue.end and other.cue.start < relation.cue.end)
+    return bool(
+        relation.cue and other.cue and relation.cue.start < other.cue.end and other.cue.start < relation.cue.end
+    )
 
 
 def relations_once(found: list[tuple[list[Bounds], Relation]]) -> list[Relation]:

@@ -9,20 +9,21 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
 
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 CUDA_ADVICE = "Replace onnxruntime with onnxruntime-gpu on a machine with an NVIDIA GPU, or use the cpu device"
 
 
-def open_session(network: Path | bytes, device: str = "cpu") -> Session:
-    """A single-threaded session. Callers run texts side by side, so results never depend on the thread count."""
+def open_session(network: Path | bytes, device: str = "cpu", *, threads: int = 1) -> onnxruntime.InferenceSession:
+    """Models keep to one thread and run texts side by side: it scales better, and cannot change a result."""
     provider = find_provider(device)
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # it plans per input shape, and every text has its own
     options.log_severity_level = 3
     # The fused add-and-normalise kernel is four times slower on a CPU than its two parts.
-    session = Session(network, options, providers=[provider], disabled_optimizers=["SkipLayerNormFusion"])
+    session = onnxruntime.InferenceSession(
+        network, options, providers=[provider], disabled_optimizers=["SkipLayerNormFusion"]
+    )
     if provider not in session.get_providers():  # ONNX Runtime falls back to the CPU silently
         raise ModelError(f"the CUDA provider did not start. {CUDA_ADVICE}")
     return session
