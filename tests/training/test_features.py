@@ -23,13 +23,12 @@ def test_the_look_up_calls_an_unseen_marker_non_causal(dataset):
 
 
 def test_divergences_worked_by_hand():
-    twins = [("so", "so", True), ("so", "very", False)]
-    train = [Example(word, label, (0, 9), str(label)) for *words, label in twins for word in words]
-    kept_if_causal, kept_if_not = 3 / 4, 1 / 3
+    train = [Example("so", True, (0, 2)), Example("so", True, (0, 2)), Example("very", False, (0, 4))]
+    causal, rest = 3 / 4, 1 / 3
     assert marker_divergences(train)["so"] == pytest.approx(
         {
-            "kld causal": 3 / 4 * log(kept_if_causal / kept_if_not) + 1 / 4 * log((1 / 4) / (2 / 3)),
-            "kld rest": -(1 / 3 * log(kept_if_not / kept_if_causal) + 2 / 3 * log((2 / 3) / (1 / 4))),
+            "kld causal": 3 / 4 * log(causal / rest) + 1 / 4 * log((1 / 4) / (2 / 3)),
+            "kld rest": -(1 / 3 * log(rest / causal) + 2 / 3 * log((2 / 3) / (1 / 4))),
         }
     )
 

@@ -66,8 +66,6 @@ def train(
     dataset.check_trainable(needs_both_classes=bool(architecture) or not dataset.has_spans)  # before the slow imports
 
     with needs_extra("train"):
-        import torch
-
         from causemine.training.card import comparison
         from causemine.training.job import train_model
         from causemine.training.recipe import WORD_NETWORKS, applies, changed, default_recipe
@@ -78,11 +76,9 @@ def train(
             if unused := [flags[setting] for setting in changes if not applies(setting, name)]:
                 raise UsageError(f"{', '.join(unused)} cannot be used with the architecture {name}")
             recipe = changed(default_recipe(name, len(dataset.train)), changes)
-        if threads:
-            torch.set_num_threads(threads)
         sizes = f"{len(dataset.train):,} rows to train on, {len(dataset.dev):,} for dev, {len(dataset.test):,} held out"
         say(f"{dataset.name}: {sizes}")
-        before, after = train_model(dataset, output, recipe, seed=seed, base=base)
+        before, after = train_model(dataset, output, recipe, seed=seed, base=base, threads=threads)
     for row in [("held out", f"before ({Path(base).name})", "after"), *comparison(before, after)]:
         print(f"{row[0]:<18} {row[1]:<32} {row[2]}")
     say(f"Wrote {output}. Use it with: causemine {'detect' if recipe else 'extract'} --model {output} INPUT")

@@ -9,6 +9,7 @@ from causemine.datasets.spans import listed_relations, sheet_examples
 from causemine.errors import DataError
 
 TEXT_COLUMNS = ("text", "sentence")
+SHEET_TEXT_COLUMNS = ("sentence", "text")  # a sheet may carry a "text" column over from its input
 LABEL_COLUMNS = ("label", "labels", "gold", "gold_label", "causal", "is_causal", "class")
 YES = ("yes", "true", "1", "causal", "y", "1.0")
 NO = ("no", "false", "0", "non-causal", "n", "0.0", "noncausal", "not-causal")
@@ -32,11 +33,13 @@ def read_labels(
     if not numbered:
         raise DataError(f"{path} has no rows. It needs a text column and a label column")
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    text = _column(path, columns, "text", [text_column] if text_column else TEXT_COLUMNS)
+    has_pairs = {"cause", "effect"} <= set(columns)
+    usual = SHEET_TEXT_COLUMNS if has_pairs else TEXT_COLUMNS
+    text = _column(path, columns, "text", [text_column] if text_column else usual)
     with_text = [(number, row) for number, row in numbered if _filled(row.get(text))]
     if len(with_text) < len(numbered):
         note(f"{path}: left out {len(numbered) - len(with_text)} rows with no text")
-    if not label_column and {"cause", "effect"} <= set(columns):
+    if has_pairs and not label_column:
         _check_labels_agree_with_spans(path, with_text)
         return sheet_examples(path, with_text, text, note)
     label = _column(path, columns, "label", [label_column] if label_column else LABEL_COLUMNS)

@@ -7,6 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from causemine.datasets import Dataset
 from causemine.errors import ModelError, UsageError
 from causemine.evaluation.calibration import calibrate
@@ -22,14 +24,22 @@ WORK = ".unfinished"
 
 
 def train_model(
-    dataset: Dataset, folder: Path, recipe: Recipe | None = None, *, seed: int = 0, base: str | Path = "default"
+    dataset: Dataset,
+    folder: Path,
+    recipe: Recipe | None = None,
+    *,
+    seed: int = 0,
+    base: str | Path = "default",
+    threads: int | None = None,
 ) -> tuple[Verdict, Verdict]:
     """Train by `recipe`, or with none, fine-tune `base`. Gives the held-out verdicts on `base` and on the new model.
 
     A model already in `folder` stays until the new one is complete. A killed run resumes when it is repeated.
     """
     dataset.check_trainable(needs_both_classes=bool(recipe) or not dataset.has_spans)
-    base_miner = load(base)
+    if threads:
+        torch.set_num_threads(threads)
+    base_miner = load(base, threads=threads)
     base_miner.threshold_for(dataset.task)  # a base that cannot be judged says so before any work
     with _draft_of(folder) as draft:
         if recipe:
@@ -39,7 +49,9 @@ def train_model(
 
             outcome = finetune(dataset, draft, seed=seed, base=base, checkpoint=draft.with_name("checkpoint.pt"))
             settings = asdict(SCHEDULE)
-        before, after = (judge(miner, dataset.test, dataset.task) for miner in (base_miner, load(draft)))
+        before, after = (
+            judge(miner, dataset.test, dataset.task) for miner in (base_miner, load(draft, threads=threads))
+        )
         settings = {"base model": Path(base).name, "seed": seed, **settings}
         (draft / CARD).write_text(card(dataset, settings, outcome, before, after), encoding="utf-8")
     return before, after

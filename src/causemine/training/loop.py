@@ -5,7 +5,7 @@ import math
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -115,7 +115,6 @@ def fit(
     identity = _identity(module, fingerprint, list(lengths), schedule, seed) if checkpoint else ""
     module.to(training_device())
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # an L2 penalty drives idle weights into the range where CPUs crawl
     optimizer = _optimizer(module, schedule, parameter_groups)
     full_rates = [group["lr"] for group in optimizer.param_groups]
     trained = [parameter for group in optimizer.param_groups for parameter in group["params"]]
@@ -128,7 +127,7 @@ def fit(
     batches = _endless_batches(lengths, schedule.batch_size, seed, *divmod(outcome.steps, steps_per_epoch))
     saved_at, cpu_origin = time.monotonic(), time.process_time() - outcome.cpu_seconds
     module.train()
-    with Progress(title, total_steps, outcome.steps) as progress:
+    with _denormals_flushed(), Progress(title, total_steps, outcome.steps) as progress:
         while outcome.steps < total_steps and outcome.evaluations_without_gain != schedule.patience:
             for group, rate in zip(optimizer.param_groups, full_rates, strict=True):
                 group["lr"] = rate * _rate_factor(schedule, outcome, total_steps)
@@ -154,11 +153,20 @@ def fit(
             if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 _save(checkpoint, identity, module, optimizer, outcome, best)
                 saved_at = time.monotonic()
-    torch.set_flush_denormal(False)
     if best is not None:
         module.load_state_dict(best)
     module.eval()
     return outcome
+
+
+@contextmanager
+def _denormals_flushed() -> Iterator[None]:
+    """An L2 penalty drives idle weights into the range where CPUs crawl."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _endless_batches(lengths: Sequence[int], batch_size: int, seed: int, epoch: int, done: int) -> Iterator[list[int]]:

@@ -27,7 +27,8 @@ def check_lexicons() -> None:
             lexicon.ensure_loaded()
     except LookupError as error:
         raise ModelError(
-            "NLTK's lexicons are not installed. Run: python -m nltk.downloader wordnet omw-1.4 verbnet framenet_v17"
+            "NLTK's lexicons are not installed, or NLTK refuses them because other accounts can write to them. "
+            "Run: python -m nltk.downloader wordnet omw-1.4 verbnet framenet_v17"
         ) from error
 
 

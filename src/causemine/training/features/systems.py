@@ -1,9 +1,9 @@
 """The marker look-up (MCC), and linear SVMs over the feature sets KLD, LS, CONN and LS-inter."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -65,21 +65,12 @@ def _most_common_class(train: Sequence[Example]) -> Scorer:
 
 
 def marker_divergences(train: Sequence[Example]) -> dict[str, Features]:
-    """For each marker and class: how far the rate at which a sentence's twin keeps the marker is from the rest's."""
-    twins = defaultdict(list)
-    for example in train:
-        twins[example.group].append(example)
-    kept = Counter(
-        (marker_of(one), one.label, marker_of(one) == marker_of(other))
-        for pair in twins.values()
-        for one, other in permutations(pair, 2)
-    )
+    """For each marker and class: how far its add-one-smoothed rate in that class is from its rate in the rest."""
+    counts = Counter((marker_of(example), example.label) for example in train)
+    sizes = Counter(example.label for example in train)
     features = {}
-    for marker in {marker for marker, _, _ in kept}:
-        causal, rest = (
-            (kept[marker, label, True] + 1) / (kept[marker, label, True] + kept[marker, label, False] + 2)
-            for label in (True, False)
-        )
+    for marker in {marker for marker, _ in counts}:
+        causal, rest = ((counts[marker, label] + 1) / (sizes[label] + 2) for label in (True, False))
         features[marker] = {"kld causal": signed_divergence(causal, rest), "kld rest": signed_divergence(rest, causal)}
     return features
 

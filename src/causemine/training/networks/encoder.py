@@ -16,7 +16,8 @@ class Encoder(Network):
         super().__init__()
         self.body = body
         self.class_token_is_last = body.config.model_type == "xlnet"
-        self.segments = nn.Embedding(AFTER + 1, body.get_input_embeddings().weight.shape[1]) if marked else None
+        word_width = body.get_input_embeddings().get_parameter("weight").shape[1]
+        self.segments = nn.Embedding(AFTER + 1, word_width) if marked else None
         if self.segments:
             nn.init.zeros_(self.segments.weight)
         self.dropout = Dropout(dropout)

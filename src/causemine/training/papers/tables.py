@@ -43,7 +43,7 @@ def _scores(table: Table, results: Results) -> Iterable[Sequence[str]]:
         runs = runs_of(row, results)
         columns = zip_longest(table.columns, row.published)
         cells = [_cell(column, runs, published) for column, published in columns]
-        intervals = [_interval(runs[0][column.interval]) if runs else "" for column in with_interval]
+        intervals = [_interval(runs[0][str(column.interval)]) if runs else "" for column in with_interval]
         yield [row.label, *cells, *intervals, str(len(runs) or (NOT_RUN if row.experiment else "only quoted"))]
 
 
