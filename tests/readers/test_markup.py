@@ -128,3 +128,15 @@ def test_any_markup_gives_ordered_marks(parts):
             assert starts == sorted(starts)
             assert all(start < len(document.text) for start in starts)
             assert document.text.startswith(PROSE)
+
+
+@pytest.mark.parametrize(("name", "form"), [("a.txt", "{}\n\n{}"), ("a.md", "# {}\n\n{}"), ("a.html", "<h1>{}</h1>{}")])
+@pytest.mark.parametrize("title", ["Flights Cancelled Due To Snow", "POWER LOSS CAUSED BY ICE"])
+def test_a_title_that_gives_a_reason_is_mined(load, name, form, title):
+    assert load(name, form.format(title, PROSE)).sentences == [title, PROSE]
+
+
+def test_stacked_headings_come_off_the_sentence_that_they_are_glued_to(load):
+    prose = "Our pre-tax income for 2031 was $2.2 billion, an increase due to lower rent."
+    result = load("a.txt", f"RESULTS OF OPERATIONSYearly Highlights - 2031 Compared to 2030 {prose}")
+    assert result.placed == [(prose, None, "Yearly Highlights - 2031 Compared to 2030")]

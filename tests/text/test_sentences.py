@@ -182,3 +182,22 @@ def test_sentences_are_ordered_trimmed_and_inside_the_text(text):
 def test_no_word_of_a_causal_statement_is_lost(words):
     text = " ".join([*words, "storms delayed the harvest because fields were wet."])
     assert sentences(text)[-1].endswith("storms delayed the harvest because fields were wet.")
+
+
+SHOUTED = [
+    "DURING THE LANDING ROLL THE AIRPLANE VEERED LEFT AS A RESULT OF A FLAT TIRE AND STRUCK A DITCH BESIDE THE RUNWAY.",
+    "OIL STARVATION DESTROYED BOTH MAIN BEARINGS SHORTLY AFTER TAKEOFF FROM A PRIVATE GRASS STRIP NEAR HOME.",
+]
+
+
+@pytest.mark.parametrize("width", range(55, 100, 5))
+@pytest.mark.parametrize("above", ["", "The report of the crew reads as follows.\n\n"])
+def test_wrapped_capitals_are_sentences_and_not_headings(width, above):
+    found = sentences(above + textwrap.fill(" ".join(SHOUTED), width))
+    assert [" ".join(sentence.split()) for sentence in found[bool(above) :]] == SHOUTED
+
+
+def test_nothing_is_a_heading_where_all_is_in_capitals():
+    lines = ["BIRD STRIKE SHATTERED WINDSHIELD", "ICE ON RUNWAY", "CREW LANDED SAFELY."]
+    assert " ".join(sentences("\n\n".join(lines))) == " ".join(lines)
+    assert sentences("ENGINE QUIT DUE TO ICE 1430 250 27 FT AGL.")[0].startswith("ENGINE QUIT DUE TO ICE")

@@ -23,7 +23,7 @@ def read_document(source: Source) -> Document:
 
 def _marks(text: str) -> Iterator[Mark]:
     """Form feeds, as PDF converters write them, number the pages."""
-    headings = list(_headings(text))
+    headings = [] if text.isupper() else list(_headings(text))
     repeats = Counter(title for _, title in headings)
     titles = ((start, title) for start, title in headings if repeats[title] < 3 or not _RUNNING_HEADER.search(title))
     page_breaks = ((match.end(), "") for match in re.finditer("\f", text))

@@ -10,7 +10,7 @@ from typing import Literal
 from causemine.records import Mark
 from causemine.text.flattened import SUSPECT, is_statement, is_table_row
 from causemine.text.lines import LIST_MARKER, stretches
-from causemine.text.words import ends_with_stop, has_verb, is_title, is_unfinished
+from causemine.text.words import ends_with_stop, explains, has_verb, is_title, is_unfinished
 
 Role = Literal["body", "heading", "item", "cell"]
 
@@ -19,7 +19,6 @@ _REPAIRS = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "
 _DEBRIS = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ufffe\uffffﬀ-ﬆ]")
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
-_EXPLAINS = re.compile(r"(?i)\b(?:due to|because|caused|driven by|result of|owing to) \w+ ?\w")
 _MOST_CELLS = 60  # a row with more paragraphs lays out a page
 _LONGEST_HEADING = 200
 _LONGEST_RUNNING_HEADER = 120
@@ -86,7 +85,7 @@ def prose_cells(blocks: list[Block], first: int) -> None:
 
 
 def _is_prose(text: str) -> bool:
-    return is_statement(text) or (text[-1] in ".!?:" and not is_title(text)) or bool(_EXPLAINS.search(text))
+    return is_statement(text) or (text[-1] in ".!?:" and not is_title(text)) or explains(text)
 
 
 def assemble(blocks: list[Block], *, guess_headings: bool = False) -> tuple[str, tuple[Mark, ...]]:
@@ -182,6 +181,7 @@ def _states_something(heading: str) -> bool:
     """A news headline or a risk factor's caption is a claim; "Causes of Delay" is not."""
     return (
         has_verb(heading)
+        or explains(heading)
         or (len(heading.split()) >= 5 and not is_title(heading))
         or (ends_with_stop(heading) and not is_title(heading))
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from causemine.text.lines import first_word
-from causemine.text.words import JOINERS, OPENERS, ends_with_stop, has_verb, is_title, is_unfinished
+from causemine.text.words import JOINERS, OPENERS, ends_with_stop, has_verb, is_title, is_unfinished, unshouted
 
 Kind = Literal["prose", "heading", "table"]
 Piece = tuple[Kind, int, int]
@@ -108,6 +108,7 @@ def _lower_case_words(text: str) -> int:
 
 def is_statement(text: str) -> bool:
     """Whether text with no full stop is prose, and not a row's label or the heads of columns."""
+    text = unshouted(text)
     lower = _lower_case_words(text)
     if len(_JOINT.findall(text[:2000])) > 2 and lower < 40:
         return False

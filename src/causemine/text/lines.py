@@ -45,7 +45,7 @@ def _breaks(lines: list[str]) -> Iterator[int]:
             ends = lower_case_list and not is_unfinished(line)
         elif is_unfinished(line) or line[-1] == ".":  # whether a full stop ends a sentence depends on its word
             ends = at_start and line[-1] == ":" and not ends_with_stop(following) and not wrapped
-        elif not following[0].isupper() and full:
+        elif full and (not following[0].isupper() or (line.isupper() and following.isupper())):
             ends = False
         else:
             ends = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from causemine.text.flattened import SUSPECT, Piece, part
 from causemine.text.lines import BULLETS, LIST_MARKER, stretches
 from causemine.text.stops import cut_at_stops
-from causemine.text.words import MINOR_WORDS, has_verb, is_title
+from causemine.text.words import MINOR_WORDS, explains, has_verb, is_title
 
 _ONE_SENTENCE = re.compile(rf"[A-Z](?![.)])(?:[^.!?…:\r\n\f\u2029{BULLETS}]++|(?<=\d)\.(?=\d))*+[.!?]")
 _AFTER_MARKER = re.compile(rf"(?:[{BULLETS}]|(?<!\S)[-*+–—·][ \t])[ \t]*\Z")
@@ -25,9 +25,10 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
 def label_pieces(text: str) -> Iterator[Piece]:
     """Yield the text's sentences, headings and table rows in order."""
     titles: list[Piece] = []  # headings, if prose or a table follows
+    has_titles = not text.isupper()  # where all is in capitals, they mark nothing
     for piece in _pieces(text):
         kind, start, end = piece
-        if kind == "prose" and _may_be_heading(text, start, end):
+        if kind == "prose" and has_titles and _may_be_heading(text, start, end):
             titles.append(piece)
             continue
         if titles:
@@ -64,4 +65,5 @@ def _may_be_heading(text: str, start: int, end: int) -> bool:
     if word and word[1] not in MINOR_WORDS:
         return False
     is_item = _AFTER_MARKER.search(text, max(0, start - 12), start)
-    return not is_item and is_title(text[start:end]) and not has_verb(text[start:end])
+    title = text[start:end]
+    return not is_item and is_title(title) and not has_verb(title) and not explains(title)

@@ -32,6 +32,7 @@ _FINITE_VERBS = word_set("""
     affects affect increased decreased declined resulted triggers kills boosts
     cuts cut hit hits lifts slows improves makes made forces forced
 """)
+_EXPLAINS = re.compile(r"(?i)\b(?:due\sto|because|caused|driven\sby|result\sof|owing\sto)\s\w+\s?\w")
 _SUBORDINATORS = word_set("that which how why what when where who")
 _WORD = re.compile(r"[^\W\d_][\w'’&.-]*")
 _STOPPED = re.compile(r"[.!?…][\"'”’)\]]{0,3}(?:\[?\d{1,3}\]?)?$")
@@ -46,7 +47,18 @@ def ends_with_stop(text: str) -> bool:
 
 def is_unfinished(text: str) -> bool:
     """Whether the text breaks off where no sentence can end. "... due to:" does, "... as follows:" does not."""
-    return text.endswith((",", "-", "–", "(", "/")) or text[-20:].removesuffix(":").rpartition(" ")[2] in JOINERS
+    last_word = unshouted(text[-20:]).removesuffix(":").rpartition(" ")[2]
+    return text.endswith((",", "-", "–", "(", "/")) or (last_word in JOINERS and text[-1] != "A")  # not "EXHIBIT A"
+
+
+def unshouted(text: str) -> str:
+    """Text that is all in capitals, in lower case, so that its small words can be known."""
+    return text.lower() if text.isupper() else text
+
+
+def explains(text: str) -> bool:
+    """Whether a title or a label gives a reason, as "Flights Cancelled Due To Snow" does."""
+    return bool(_EXPLAINS.search(text))
 
 
 def has_verb(text: str) -> bool:
