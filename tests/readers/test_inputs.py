@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import sys
 from importlib import import_module
 
@@ -130,3 +132,14 @@ def test_plain_text_has_pages_and_headings(load):
         ("We hedged.", 2, "Fuel Costs"),
         ("Our wages rose.", 2, "Labor Costs"),
     ]
+
+
+@pytest.mark.parametrize(("name", "module"), [("a.txt.bz2", bz2), ("a.txt.XZ", lzma)])
+def test_bzip2_and_xz_at_any_level_empty_and_cut_off(load, name, module):
+    def pack(data, level):
+        return bz2.compress(data, level) if module is bz2 else lzma.compress(data, preset=level)
+
+    for level in (1, 6):
+        assert load(name, pack(TEXT.encode(), level)).texts == [TEXT]
+    assert load(name, pack(b"", 1)).errors == "the file is empty"
+    assert "cut off" in load(name, pack(TEXT.encode(), 1)[:-9]).errors

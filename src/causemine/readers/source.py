@@ -1,6 +1,7 @@
 """One open input, as every format's reader receives it."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,9 +19,9 @@ OnNote = Callable[[str], None] | None
 CHUNK = 64 * 1024
 _DECOMPRESSORS = {
     b"\x1f\x8b": "gzip",
-    b"\x28\xb5\x2f\xfd": "compression.zstd" if version_info >= (3, 14) else "backports.zstd",
+    rb"\x28\xb5\x2f\xfd": "compression.zstd" if version_info >= (3, 14) else "backports.zstd",
     b"\xfd7zXZ\x00": "lzma",
-    b"BZh91AY": "bz2",
+    rb"BZh[1-9](?:1AY|\x17rE)": "bz2",  # with a first block, or empty
 }
 
 
@@ -56,7 +57,7 @@ class Source:
             self.on_note(f"{self.name}: {message}")
 
     def decompress(self) -> None:
-        module = next((name for magic, name in _DECOMPRESSORS.items() if self.peek(8).startswith(magic)), None)
+        module = next((name for magic, name in _DECOMPRESSORS.items() if re.match(magic, self.peek(8))), None)
         if module:
             packed = Source(self.name, self.stream, ahead=self.ahead)
             self.stream, self.path, self.ahead = import_module(module).open(io.BufferedReader(_Raw(packed))), None, b""
