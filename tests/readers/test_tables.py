@@ -161,3 +161,17 @@ def test_read_rows(make, tmp_path):
         assert list(read_rows(tmp_path / name)) == [{"text": A, "label": "yes"}]
     with pytest.raises(ReadError, match="no such file"):
         list(read_rows(tmp_path / "b.csv"))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["smoking causes cancer", "rain brings floods"], ["Smoking causes cancer", B], ["Late due to snow", "Flat tyre"]],
+)
+@pytest.mark.parametrize("header", [[], ["Comment"], ["What went wrong?"]])
+def test_a_single_column_keeps_a_short_first_text(load, header, texts):
+    assert load("a.csv", "\n".join(header + texts)).texts == texts
+
+
+def test_a_long_name_over_a_single_column_is_noted(load):
+    result = load("a.csv", f"Description of the incident\n{B}\n{B}\n")
+    assert (result.texts, "'Description of the incident'" in result.notes) == ([B, B], True)

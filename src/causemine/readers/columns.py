@@ -107,7 +107,7 @@ def _choose(source: Source, sample: list[Row], where: str) -> str:
         )
     if len(candidates) > 1:
         raise source.error(f"{where}several columns hold prose: {_listed(candidates)}; choose one with --text-column")
-    if len(names) > 1:
+    if len(names) > 1 or len(names[0].split()) > 2:  # so long a name may have been meant as a text
         source.note(f"{where}reading column {candidates[0]!r} (--text-column takes another)")
     return candidates[0]
 

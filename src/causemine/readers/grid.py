@@ -6,7 +6,7 @@ from itertools import chain, dropwhile, islice, zip_longest
 from typing import Any, NamedTuple
 
 from causemine.readers.source import Source
-from causemine.text.words import has_verb
+from causemine.text.words import ends_with_stop, explains, has_verb
 
 Row = dict[str, Any]
 Cells = Sequence[Any]
@@ -82,6 +82,8 @@ def _find_header(sample: list[Cells], wanted: str | None) -> tuple[int, bool]:
         if wanted and filled[number] >= min(2, widest) and same_name(wanted) in map(same_name, cells):
             return number, True
     names = _fullest_names(sample, filled)
+    if names is not None and widest == 1 and _is_first_text(sample[names:]):
+        return names, False
     if names is not None and (filled[names] > 1 or widest == 1 or (widest == 2 and is_blank(sample[names][0]))):
         return names, True
     first_wide = next(number for number, count in enumerate(filled) if 2 * count > widest)
@@ -89,6 +91,14 @@ def _find_header(sample: list[Cells], wanted: str | None) -> tuple[int, bool]:
     if first_wide < first_prose and widest > 1:
         return first_wide, True  # some of its names are years
     return (0 if names is None else names + 1), False
+
+
+def _is_first_text(rows: list[Cells]) -> bool:
+    """In a single column, only its wording tells a header from a short text. In doubt it is mined, not lost."""
+    first, *below = (" ".join(str(cell) for cell in cells if not is_blank(cell)) for cells in rows)
+    if len(first.split()) < 3 or first.rstrip().endswith(("?", ":")):
+        return False
+    return has_verb(first) or explains(first) or 2 * sum(map(ends_with_stop, below)) < len(below)
 
 
 def _fullest_names(sample: list[Cells], filled: list[int]) -> int | None:
