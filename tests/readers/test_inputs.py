@@ -143,3 +143,8 @@ def test_bzip2_and_xz_at_any_level_empty_and_cut_off(load, name, module):
         assert load(name, pack(TEXT.encode(), level)).texts == [TEXT]
     assert load(name, pack(b"", 1)).errors == "the file is empty"
     assert "cut off" in load(name, pack(TEXT.encode(), 1)[:-9]).errors
+
+
+@pytest.mark.parametrize("text", ["Doses of 5 µg ± 2 cause rashes.", "Prices rose 5 € because of tax."])
+def test_signs_in_a_short_windows_file(load, text):
+    assert load("a.txt", text.encode("cp1252")).texts == [text]

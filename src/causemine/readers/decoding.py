@@ -35,7 +35,9 @@ def encoding_of(sample: bytes, declared: str | None = None) -> str | None:
                 return name
     import chardet
 
-    return chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
+    # With DOS and mainframe code pages in the running, a few signs such as µ or € pick one of those.
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    return chardet.detect(sample, encoding_era=eras, prefer_superset=True, compat_names=False)["encoding"]
 
 
 def chunks(source: Source) -> Iterator[str]:
