@@ -175,3 +175,24 @@ def test_a_single_column_keeps_a_short_first_text(load, header, texts):
 def test_a_long_name_over_a_single_column_is_noted(load):
     result = load("a.csv", f"Description of the incident\n{B}\n{B}\n")
     assert (result.texts, "'Description of the incident'" in result.notes) == ([B, B], True)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "whole",
+    [
+        {"data": [{"id": 1, "body": A}, {"id": 2, "body": B}]},
+        {"message": "The request was completed.", "tags": [], "hits": [{"id": 1, "body": A}, {"id": 2, "body": B}]},
+        {"id": {"0": 1, "1": 2}, "body": {"0": A, "1": B}},
+    ],
+)
+def test_a_table_inside_one_json_object(load, whole, indent):
+    result = load("a.json", json.dumps(whole, indent=indent))
+    assert (result.texts, result.metadata) == ([A, B], [{"id": 1}, {"id": 2}])
+
+
+def test_a_row_with_a_list_of_objects_is_still_a_row(load):
+    row = {"text": "Rain caused floods.", "replies": [{"body": A}, {"body": B}]}
+    assert load("a.jsonl", json.dumps(row)).texts == [row["text"]]
+    turns = json.dumps({"turns": row["replies"]})
+    assert load("a.jsonl", f"{turns}\n{turns}\n").texts == [f"{A}\n\n{B}"] * 2

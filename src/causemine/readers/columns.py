@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
 from causemine.errors import ReadError
-from causemine.readers.grid import Row, Table, is_sentence, same_name
+from causemine.readers.grid import TEXT_NAMES, Row, Table, is_sentence, same_name
 from causemine.readers.source import Source
+from causemine.readers.values import text_in
 from causemine.records import Document, Mark
 from causemine.text.words import JOINERS, word_set
 
-_TEXT_NAMES = ("text", "sentence")
 _PROSE_NAMES = word_set("""
     text texts sentence sentences abstract abstracts body content paragraph passage narrative transcript article
 """)
@@ -52,7 +51,7 @@ def row_documents(source: Source, tables: Iterator[Table]) -> Iterator[Document]
                 if text is ...:
                     text = row.pop(next((key for key in row if same_name(key) == same_name(column)), column), ...)
                 lacking += text is ...
-                text = _as_text(text)
+                text = "" if text is ... else text_in(text)
             yield Document(text, source.name, f"{name}{number}", row, marks)
         if lacking:
             source.note(f"{where}{lacking:,} of its rows have no {column!r}, and count as empty")
@@ -60,12 +59,6 @@ def row_documents(source: Source, tables: Iterator[Table]) -> Iterator[Document]
         raise source.error("; ".join(error.reason for _, error in passed_over) or "the file is empty: it has no rows")
     for sheet, _ in passed_over:
         source.note(f"sheet {sheet!r} has no column {source.text_column or 'of prose'}, and is not read")
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n\n".join(value)
-    return "" if value is None or value is ... else str(value)
 
 
 def _sample(rows: Iterator[Row], wanted: str | None) -> list[Row]:
@@ -93,7 +86,7 @@ def _choose(source: Source, sample: list[Row], where: str) -> str:
             raise _NoProseError(source.name, f"{where}there is no column {wanted!r}; the columns are {_listed(names)}")
         return matches[0]
     scores = _prose_scores(sample)
-    plain_names = [name for name in names if same_name(name) in _TEXT_NAMES and (scores[name] or not +scores)]
+    plain_names = [name for name in names if same_name(name) in TEXT_NAMES and (scores[name] or not +scores)]
     best = max(scores.values(), default=0)
     close = [name for name in names if scores[name] and _CLEAR_LEAD * scores[name] >= best]
     candidates = plain_names[:1] or [name for name in close if same_name(name) in _PROSE_NAMES] or close
@@ -118,7 +111,7 @@ def _prose_scores(sample: list[Row]) -> Counter[str]:
     seen: set[str] = set()
     for row in sample:
         for name, value in row.items():
-            text = _as_text(value)[:2000] if isinstance(value, str | list) else ""
+            text = text_in(value)[:2000] if isinstance(value, str | list) else ""
             if text in seen or (" " not in text and text.isascii()):
                 continue
             seen.add(text)  # a category's label, however long, repeats

@@ -11,6 +11,7 @@ from causemine.text.words import ends_with_stop, explains, has_verb
 Row = dict[str, Any]
 Cells = Sequence[Any]
 
+TEXT_NAMES = ("text", "sentence")
 _SAMPLE_ROWS = 30
 _FIGURE = re.compile(r"[-+($€£]*\d[\d\s.,:/T%)Z+-]*")
 

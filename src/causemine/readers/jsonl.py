@@ -1,15 +1,15 @@
-"""JSON lines, and JSON files that hold one array of rows."""
+"""JSON lines, and JSON files that hold one table."""
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from causemine.readers import limits
 from causemine.readers.decoding import lines
-from causemine.readers.grid import Row, Table
+from causemine.readers.grid import TEXT_NAMES, Row, Table, same_name
 from causemine.readers.source import Source
-from causemine.readers.values import plain
+from causemine.readers.values import plain, text_in
 
 # Not orjson, which refuses the NaN that Python writes and rounds long integer ids.
 _decode = json.JSONDecoder(
@@ -22,7 +22,31 @@ _MOST_FAULTS_AT_START = 20
 
 
 def read_tables(source: Source) -> Iterator[Table]:
-    yield Table(_rows(source))
+    yield Table(_unwrapped(source, _rows(source)))
+
+
+def _unwrapped(source: Source, rows: Iterator[Row]) -> Iterator[Row]:
+    """A file whose only object holds a table gives that table's rows."""
+    for first in islice(rows, 1):
+        inner = _table_in(first, source.text_column)
+        second = list(islice(rows, 1)) if inner else []
+        yield from inner if inner and not second else [first, *second]
+    yield from rows
+
+
+def _table_in(whole: Row, text_column: str | None) -> list[Row]:
+    """Rows under a key, as an API returns them, or columns by row label, as pandas writes them."""
+    own_text = [text_column] if text_column else TEXT_NAMES
+    if any(same_name(key) in map(same_name, own_text) and isinstance(value, str) for key, value in whole.items()):
+        return []
+    first = next(iter(whole.values()), None)
+    if isinstance(first, dict) and all(label.isdigit() for label in first):
+        columns = {name: cells for name, cells in whole.items() if isinstance(cells, dict)}
+        if len(columns) == len(whole) and all(cells.keys() == first.keys() for cells in columns.values()):
+            return [{name: cells[label] for name, cells in columns.items()} for label in first]
+    lists = (value for value in whole.values() if isinstance(value, list) and all(type(i) is dict for i in value))
+    longest = max(lists, key=lambda rows: len(text_in(rows)), default=[])
+    return longest if 2 * len(text_in(longest)) > len(text_in(whole)) else []
 
 
 def _rows(source: Source) -> Iterator[Row]:

@@ -25,3 +25,11 @@ def plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def text_in(value: Any) -> str:
+    """A cell as text to mine. Each string in a list or an object is a paragraph."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return "\n\n".join(text_in(item) for item in items if isinstance(item, str | dict | list))
+    return "" if value is None else str(value)
