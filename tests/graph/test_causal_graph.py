@@ -193,3 +193,10 @@ def test_chains_come_shortest_first_and_compose(claim):
 def test_detect_results_are_refused(claim):
     with pytest.raises(UsageError, match="causemine extract"):
         CausalGraph([replace(claim("Heat cracks rails."), relations=None)])
+
+
+def test_a_long_form_does_not_start_at_a_preposition(claim):
+    graph = CausalGraph(
+        [claim("We track parcel revenue per available truck mile (PRATM)."), claim("[Snow] <hurt> {PRATM}.")]
+    )
+    assert graph.edges[0].effect == "parcel revenue per available truck mile"

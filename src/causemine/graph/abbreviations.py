@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from itertools import dropwhile
 
 from causemine.graph.names import stems
-from causemine.graph.words import QUALIFIERS
+from causemine.graph.words import PREPOSITIONS, QUALIFIERS
 
 Words = tuple[str, ...]
 
@@ -14,6 +14,7 @@ Words = tuple[str, ...]
 _DEFINITION = re.compile(r"""\((?:the )?["“']?((?=\w[\w&/-]{0,8}[A-Z])[A-Za-z][\w&/-]{1,9})["”']?[);,]""")
 _WORD = re.compile(r"\w+(?:[-/&']\w+)*|&")
 _CLAUSE_END = re.compile(r"[;:()]|\. ")
+_NEVER_FIRST = PREPOSITIONS | {"a", "an", "and", "the"}
 _CONSENSUS = 0.8  # the share of defining documents that must agree before a meaning is lent to other documents
 
 
@@ -63,7 +64,7 @@ def _long_form(short: str, before: list[str]) -> Words | None:
         text = " ".join(candidate).lower()
         remaining = iter(text)
         if text[0] == letters[0] and len(text) > len(short) + 1 and all(letter in remaining for letter in letters):
-            if short in candidate or candidate[0].lower() in ("a", "an", "and", "the", "of", "in", "to", "with"):
+            if short in candidate or candidate[0].lower() in _NEVER_FIRST:
                 continue
             words = [word.lower() if word[1:].islower() else word for word in candidate]
             return tuple(dropwhile(QUALIFIERS.__contains__, words))  # as they come off the phrase written out
