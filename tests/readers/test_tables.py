@@ -1,6 +1,7 @@
 import datetime
 import io
 import json
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -196,3 +197,24 @@ def test_a_row_with_a_list_of_objects_is_still_a_row(load):
     assert load("a.jsonl", json.dumps(row)).texts == [row["text"]]
     turns = json.dumps({"turns": row["replies"]})
     assert load("a.jsonl", f"{turns}\n{turns}\n").texts == [f"{A}\n\n{B}"] * 2
+
+
+def test_exports_that_are_only_named_xls(load):
+    assert load("a.xls", f"id\ttext\n1\t{A}\n2\t{B}\n").texts == [A, B]
+    assert load("a.xls", f"<table><tr><td>1<td>{A}<tr><td>2<td>{B}</table>").sentences == [A, B]
+    assert "damaged" in load("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600)).errors
+
+
+def test_an_opendocument_sheet(load):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
+        for row in [["Survey"], ["id", "comment"], ["007", A], ["008", B]]
+    )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    result = load("a.ODS", content.getvalue())
+    assert (result.texts, result.metadata) == ([A, B], [{"id": "007"}, {"id": "008"}])

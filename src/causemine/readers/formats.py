@@ -107,6 +107,9 @@ def format_of(source: Source, suffix: str) -> str:
     named = _FORMATS.get(suffix)
     if head.startswith(b"PK\x03\x04") and named not in ("docx", "workbook"):
         return "docx" if b"word/" in source.peek(4096) else "workbook"
+    if suffix == ".xls" and not head.startswith((b"PK", b"\xd0\xcf\x11\xe0", b"<?xml")):
+        # Many systems export a web page or tab-separated text under this name, since Excel opens them.
+        named = "html" if head.lstrip().startswith(b"<") else "delimited"
     guesses = (name for name, opening in _OPENINGS.items() if re.match(opening, head[:2000]))
     return named or next(guesses, "plain")
 
