@@ -1,7 +1,9 @@
 import csv
 import gzip
+import io
 import json
 import os
+import subprocess
 import sys
 
 import networkx
@@ -115,3 +117,26 @@ def test_damaged_results_are_named(sentences, tmp_path):
     (tmp_path / "r.jsonl.gz").write_bytes(gzip.compress(good.encode())[:-20])
     with pytest.raises(ReadError, match="cannot be read"):
         list(read_results(tmp_path / "r.jsonl.gz"))
+
+
+def test_a_terminal_that_lacks_arrows_gets_escapes(run, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr(terminal, "isatty", lambda: True)
+    monkeypatch.setattr(sys, "stdout", terminal)
+    assert run("graph", "results.jsonl")[0] == 0
+    assert rb"higher \u2192 higher" in terminal.buffer.getvalue()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_closed_pipe_is_no_fault_but_a_full_disk_is(run):
+    def graph_into(descriptor):
+        line = [sys.executable, "-m", "causemine", "graph", "results.jsonl"]
+        result = subprocess.run(line, stdout=descriptor, stderr=subprocess.PIPE, text=True)
+        os.close(descriptor)
+        return result.returncode, result.stderr
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert graph_into(writer) == (0, "")
+    full = graph_into(os.open("/dev/full", os.O_WRONLY))
+    assert full == (1, "causemine: cannot write to standard output: No space left on device\n")

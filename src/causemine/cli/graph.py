@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from causemine.cli.messages import say
+from causemine.cli.messages import printing_results, say
 from causemine.errors import CausemineError, UsageError
 
 if TYPE_CHECKING:
@@ -62,10 +62,9 @@ def graph(
     shown = answers[: top or (SHOWN_AT_A_TERMINAL if sys.stdout.isatty() and not output else None)]
     if output:
         write_edges(merged.concepts, edges if chain else edges[:top], output)
-    elif sys.stdout.isatty():
-        print_for_people(shown)
     else:
-        print_lines(shown)
+        with printing_results():
+            (print_for_people if sys.stdout.isatty() else print_lines)(shown)
     summary = f"{len(shown):,} of {len(answers):,} {'chains' if chain else 'edges'}"
     summary += " (--top N shows more)" if len(shown) < len(answers) else ""
     say(summary + f"; {describe(merged)}" + (f"; wrote {output}" if output else ""))
@@ -112,7 +111,6 @@ def print_lines(answers: "Sequence[Edge | Chain]") -> None:
         else:
             record = edge_dict(answer)
         sys.stdout.buffer.write(to_json(record) + b"\n")
-    sys.stdout.flush()
 
 
 def print_for_people(answers: "Sequence[Edge | Chain]") -> None:

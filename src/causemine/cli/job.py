@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from causemine.cli.messages import close_stdout, say
+from causemine.cli.messages import printing_results, say
 from causemine.errors import ReadError, UsageError
 from causemine.miner import Tally
 from causemine.readers import find_files, read
@@ -60,18 +60,15 @@ class Job:
     def emit(self, sentences: Iterable[Sentence]) -> None:
         if self.output:
             write(sentences, self.output)
-        elif sys.stdout.isatty():
-            from causemine.cli.progress import results_console
-            from causemine.writers.terminal import show
+            return
+        with printing_results():
+            if sys.stdout.isatty():
+                from causemine.cli.progress import results_console
+                from causemine.writers.terminal import show
 
-            show(sentences, results_console())
-        else:
-            try:
+                show(sentences, results_console())
+            else:
                 write_lines(sentences, sys.stdout.buffer)
-                sys.stdout.flush()
-            except BrokenPipeError:  # `| head` has all that it wants
-                close_stdout()
-                raise typer.Exit from None
 
     def counted(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         for sentence in sentences:

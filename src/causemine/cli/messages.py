@@ -2,12 +2,34 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
 
+from typer import Exit
+
+from causemine.errors import WriteError
 from causemine.writers.terminal import printable
 
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def printing_results() -> Iterator[None]:
+    """Standard output may lack some characters, and may close early."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` has all that it wants
+        close_stdout()
+        raise Exit from None
+    except OSError as error:
+        close_stdout()
+        raise WriteError(f"cannot write to standard output: {error.strerror or error}") from error
 
 
 def close_stdout() -> None:
