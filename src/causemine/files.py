@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from causemine.errors import WriteError
+from causemine.errors import UsageError, WriteError
 
 
 @contextmanager
@@ -28,3 +28,9 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise WriteError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def protect_inputs(inputs: Iterable[Path], output: Path | None) -> None:
+    """Refuse an output that is one of the inputs, under any name."""
+    if output and output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
+        raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")

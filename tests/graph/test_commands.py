@@ -115,7 +115,7 @@ def test_damaged_results_are_named(sentences, tmp_path):
         with pytest.raises(ReadError, match="line 3 is not a result"):
             list(read_results(tmp_path / "r.jsonl"))
     (tmp_path / "r.jsonl.gz").write_bytes(gzip.compress(good.encode())[:-20])
-    with pytest.raises(ReadError, match="cannot be read"):
+    with pytest.raises(ReadError, match="cut off"):
         list(read_results(tmp_path / "r.jsonl.gz"))
 
 
@@ -140,3 +140,25 @@ def test_a_closed_pipe_is_no_fault_but_a_full_disk_is(run):
     assert graph_into(writer) == (0, "")
     full = graph_into(os.open("/dev/full", os.O_WRONLY))
     assert full == (1, "causemine: cannot write to standard output: No space left on device\n")
+
+
+@pytest.mark.parametrize("name", ["cut.jsonl", "cut.jsonl.gz"])
+def test_results_that_are_cut_off_are_named_and_their_whole_records_used(run, sentences, tmp_path, name):
+    write(sentences, name)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-20])
+    code, out, err = run("graph", name)
+    assert (code, f"{name}: the file is cut off" in err) == (1, True)
+    assert json.loads(out.splitlines()[0])["documents"] == 2
+
+
+@pytest.mark.parametrize("command", ["graph run -o out.json", "report run -o out.html"])
+def test_an_unfinished_corpus_run_is_named(run, sentences, tmp_path, command):
+    write(sentences, "run/000000-00000.jsonl.gz")
+    (tmp_path / "run/run.json").write_text("{}")
+    code, _, err = run(*command.split())
+    assert (code, "not finished" in err, "3 edges" in err) == (1, True, True)
+    with pytest.raises(ReadError, match="not finished"):
+        next(read_results("run"))
+    (tmp_path / "run/stats.json").write_text("{}")
+    assert run(*command.split())[0] == 0
+    assert run("graph", "run", "-o", "run/stats.json")[0] == 2

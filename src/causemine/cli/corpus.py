@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from causemine.cli import options
-from causemine.cli.messages import say
-from causemine.errors import ReadError, UsageError, needs_extra
+from causemine.cli.messages import Faults, say
+from causemine.errors import UsageError, needs_extra
 
 if TYPE_CHECKING:
     from causemine.corpus.plan import Plan
@@ -60,16 +60,15 @@ def corpus(
     # Fail on a wrong model or task now. A login node need not have the GPU that the workers will use.
     (replace(settings, device="cpu") if slurm else settings).mine([], Tally())
 
-    unreadable: list[ReadError] = []
+    faults = Faults()
     folder = Path(output).resolve()
-    files = find_inputs(inputs, folder, unreadable.append, say)
-    for error in unreadable:
-        say(f"causemine: {error}")
+    files = find_inputs(inputs, folder, faults.report, say)
     if not files:
-        raise Exit(1) if unreadable else UsageError(f"there is no input outside {output}, the output folder")
+        faults.exit_if_any()
+        raise UsageError(f"there is no input outside {output}, the output folder")
     stats = _run(Plan.make(files, settings), folder, executor)
     _report(stats, output, time.perf_counter() - began)
-    if unreadable or stats["error_count"]:
+    if faults.count or stats["error_count"]:
         raise Exit(1)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from causemine.cli.messages import printing_results, say
+from causemine.cli.messages import Faults, printing_results, say
 from causemine.errors import CausemineError, UsageError
 
 if TYPE_CHECKING:
@@ -45,7 +45,8 @@ def graph(
         raise UsageError("ask one question at a time: --causes-of, --effects-of or --chain")
     if output:
         writer_for(output)
-    merged = load_graph(results, aliases, output)
+    faults = Faults()
+    merged = load_graph(results, aliases, output, faults)
     for phrase in (causes_of, effects_of, *(chain or ())):
         if phrase is not None and not merged.find(phrase):
             raise CausemineError(f"no concept matches {phrase!r}. {suggestions(merged, phrase)}")
@@ -68,17 +69,17 @@ def graph(
     summary = f"{len(shown):,} of {len(answers):,} {'chains' if chain else 'edges'}"
     summary += " (--top N shows more)" if len(shown) < len(answers) else ""
     say(summary + f"; {describe(merged)}" + (f"; wrote {output}" if output else ""))
+    faults.exit_if_any()
 
 
-def load_graph(results: list[Path], aliases: Path | None, output: Path | None) -> "CausalGraph":
+def load_graph(results: list[Path], aliases: Path | None, output: Path | None, faults: Faults) -> "CausalGraph":
+    from causemine.files import protect_inputs
     from causemine.graph import CausalGraph, read_aliases
     from causemine.graph.merging import collector_paused
-    from causemine.readers.results import read_results
+    from causemine.readers.results import files_behind, read_results
 
-    inputs = [path for path in (*results, aliases) if path and path.exists()]
-    if output and output.exists() and any(map(output.samefile, inputs)):
-        raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
-    sentences = (sentence for path in results for sentence in read_results(path))
+    protect_inputs((file for path in (*results, aliases) if path for file in files_behind(path)), output)
+    sentences = (sentence for path in results for sentence in read_results(path, on_error=faults.report))
     with collector_paused():
         merged = CausalGraph(sentences, aliases=read_aliases(aliases) if aliases else None)
         gc.freeze()  # the graph lives until the command ends, so the collector need never walk it

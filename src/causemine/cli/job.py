@@ -5,10 +5,8 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import typer
-
-from causemine.cli.messages import printing_results, say
-from causemine.errors import ReadError, UsageError
+from causemine.cli.messages import Faults, printing_results, say
+from causemine.files import protect_inputs
 from causemine.miner import Tally
 from causemine.readers import find_files, read
 from causemine.records import Document, Sentence
@@ -22,25 +20,20 @@ class Job:
         self.output = output
         self.text_column = text_column
         self.tally = Tally()
-        self.faults = 0
+        self.faults = Faults()
         self.files_done = 0
         self.findings_kept = 0
         if output:
             output_format(output)
-        self.files = find_files(inputs, self.report_fault, say)
-        if output and output.exists() and any(path.exists() and path.samefile(output) for path in self.files):
-            raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
+        self.files = find_files(inputs, self.faults.report, say)
+        protect_inputs(self.files, output)
 
     def documents(self) -> Iterator[Document]:
         for path in self.files:
-            yield from read(path, text_column=self.text_column, on_note=say, on_error=self.report_fault)
+            yield from read(path, text_column=self.text_column, on_note=say, on_error=self.faults.report)
             self.files_done += 1
-        if self.faults and not self.tally.documents:
-            raise typer.Exit(1)  # nothing could be read: leave any earlier output as it is
-
-    def report_fault(self, error: ReadError) -> None:
-        self.faults += 1
-        say(f"causemine: {error}")
+        if not self.tally.documents:
+            self.faults.exit_if_any()  # nothing could be read: leave any earlier output as it is
 
     def deliver(self, sentences: Iterable[Sentence]) -> None:
         """Run the job to its end."""
@@ -54,8 +47,7 @@ class Job:
         else:
             self.emit(sentences)
         say(self.summary())
-        if self.faults:
-            raise typer.Exit(1)
+        self.faults.exit_if_any()
 
     def emit(self, sentences: Iterable[Sentence]) -> None:
         if self.output:
@@ -84,8 +76,8 @@ class Job:
         if self.findings_kept != self.tally.findings:
             parts.append(f"{self.findings_kept:,} kept by the filters")
         parts += [f"{count:,} skipped ({reason})" for reason, count in self.tally.skipped.items()]
-        if self.faults:
-            parts.append(f"{plural(self.faults, 'input')} not fully read")
+        if self.faults.count:
+            parts.append(plural(self.faults.count, "read error"))
         if self.output:
             parts.append(f"wrote {self.output}")
         return "; ".join(parts)

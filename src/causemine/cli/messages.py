@@ -8,12 +8,27 @@ from io import TextIOWrapper
 
 from typer import Exit
 
-from causemine.errors import WriteError
+from causemine.errors import ReadError, WriteError
 from causemine.writers.terminal import printable
 
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+class Faults:
+    """Names each input that is not fully read, as it comes. The command does the rest, and then exits with 1."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, error: ReadError) -> None:
+        self.count += 1
+        say(f"causemine: {error}")
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise Exit(1)
 
 
 @contextmanager

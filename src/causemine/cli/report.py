@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from causemine.cli.graph import Aliases, Results, describe, load_graph
-from causemine.cli.messages import say
+from causemine.cli.messages import Faults, say
 from causemine.errors import UsageError
 
 
@@ -18,6 +18,8 @@ def report(
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report is a web page: end the name {output} in .html")
-    graph = load_graph(results, aliases, output)
+    faults = Faults()
+    graph = load_graph(results, aliases, output, faults)
     write_graph_report(graph, output)
     say(f"{describe(graph)}; wrote {output}")
+    faults.exit_if_any()
