@@ -1,7 +1,8 @@
 """Keep the results that an analyst asked for."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from hashlib import blake2b
 
@@ -28,6 +29,32 @@ def select(
     if statuses or cause or effect:
         sentences = _matching(sentences, statuses or STATUSES, _compiled("cause", cause), _compiled("effect", effect))
     return _first_of_each(sentences) if unique else iter(sentences)
+
+
+def with_background(
+    sentences: Iterable[Sentence], choose: Callable[[Iterable[Sentence]], Iterator[Sentence]]
+) -> Iterator[Sentence]:
+    """The findings that `choose` keeps, and, stripped of any finding, all sentences that may define an abbreviation.
+
+    A graph shows none of the latter, but learns from them.
+    """
+    background: deque[Sentence] = deque()
+
+    def findings() -> Iterator[Sentence]:
+        for sentence in sentences:
+            if "(" in sentence.text:  # as every definition has
+                background.append(replace(sentence, relations=(), causal=False))
+            if sentence.has_finding:
+                yield sentence
+
+    def merged(chosen: Iterator[Sentence]) -> Iterator[Sentence]:
+        for sentence in chosen:
+            while background:
+                yield background.popleft()
+            yield sentence
+        yield from background
+
+    return merged(choose(findings()))
 
 
 def _compiled(role: str, pattern: str | None) -> re.Pattern[str] | None:

@@ -116,3 +116,14 @@ def test_mining_needs_no_torch_and_keeps_telemetry_off():
     )
     environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
     assert subprocess.check_output([sys.executable, "-c", program], env=environment).split() == [b"False", b"1"]
+
+
+def test_a_report_learns_abbreviations_from_sentences_that_it_does_not_show(command, tmp_path):
+    text = f"We studied methotrexate (MTX) in May. MTX causes nausea. Methotrexate causes nausea. {CAUSAL}"
+    result = command("extract", "-", "--effect", "nausea", "-o", "page.html", input=text)
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    content = json.loads(page.partition('id="content">')[2].partition("</script>")[0])
+    assert (len(content["relations"]), len(content["edges"])) == (2, 1)
+    assert "We studied" not in page
+    assert "3 findings in 4 sentences" in result.stderr
+    assert "2 kept by the filters" in result.stderr

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -26,11 +27,14 @@ def extract(
 ) -> None:
     """Find causal sentences, with their cues, causes and effects."""
     from causemine.cli.job import Job
-    from causemine.filters import select
+    from causemine.filters import select, with_background
     from causemine.miner import load
+    from causemine.writers import output_format
 
     miner = load(model, threshold=threshold, threads=threads, device=device)
     job = Job(inputs, output, text_column)
-    sentences = miner.extract_many(job.documents(), keep_all=keep_all, split=not no_split, tally=job.tally)
+    is_report = output is not None and output_format(output) == ".html"
+    sentences = miner.extract_many(job.documents(), keep_all=keep_all or is_report, split=not no_split, tally=job.tally)
     statuses = [name.strip().lower() for names in status or () for name in names.split(",")]
-    job.deliver(select(sentences, statuses=statuses, cause=cause, effect=effect, unique=unique))
+    choose = partial(select, statuses=statuses, cause=cause, effect=effect, unique=unique)
+    job.deliver(with_background(sentences, choose) if is_report else choose(sentences))
