@@ -11,6 +11,7 @@ import pytest
 
 from causemine.cli.app import main
 from causemine.errors import ReadError
+from causemine.graph import CausalGraph
 from causemine.readers.results import read_results
 from causemine.writers import write
 
@@ -162,3 +163,12 @@ def test_an_unfinished_corpus_run_is_named(run, sentences, tmp_path, command):
     (tmp_path / "run/stats.json").write_text("{}")
     assert run(*command.split())[0] == 0
     assert run("graph", "run", "-o", "run/stats.json")[0] == 2
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_graphml_reads_back_as_the_networkx_graph(sentences, tmp_path, count):
+    graph = CausalGraph(sentences[:count], aliases={"tolls": 'R&D <"tolls"> d\'été'})
+    graph.write(tmp_path / "g.graphml")
+    read, made = networkx.read_graphml(tmp_path / "g.graphml"), graph.to_networkx()
+    assert (read.is_directed(), len(read.edges)) == (True, count)
+    assert (dict(read.nodes), dict(read.edges)) == (dict(made.nodes), dict(made.edges))

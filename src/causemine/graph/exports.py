@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 Concepts = Mapping[str, Concept]
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_GRAPHML_TYPES = {str: "string", int: "long", bool: "boolean"}
 _FIELDS = (
     "cause",
     "effect",
@@ -53,13 +55,18 @@ def to_networkx(concepts: Concepts, edges: Sequence[Edge]) -> "networkx.DiGraph"
     import networkx
 
     graph = networkx.DiGraph()
-    for name, concept in concepts.items():
-        graph.add_node(name, label=name, wordings="; ".join(concept.wordings))
-    for edge in edges:
-        quotes = _NOT_IN_XML.sub("\ufffd", "\n".join(map(citation, edge.evidence)))
-        attributes = {field: getattr(edge, field) for field in _FIELDS[2:]}
-        graph.add_edge(edge.cause, edge.effect, **attributes, weight=edge.documents, quotes=quotes)
+    graph.add_nodes_from((name, _node_attributes(name, concept)) for name, concept in concepts.items())
+    graph.add_edges_from((edge.cause, edge.effect, _edge_attributes(edge)) for edge in edges)
     return graph
+
+
+def _node_attributes(name: str, concept: Concept) -> dict[str, Any]:
+    return {"label": name, "wordings": "; ".join(concept.wordings)}
+
+
+def _edge_attributes(edge: Edge) -> dict[str, Any]:
+    quotes = _NOT_IN_XML.sub("\ufffd", "\n".join(map(citation, edge.evidence)))
+    return {field: getattr(edge, field) for field in _FIELDS[2:]} | {"weight": edge.documents, "quotes": quotes}
 
 
 def edge_dict(edge: Edge) -> dict[str, Any]:
@@ -108,6 +115,27 @@ def _write_csv(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
 
 
 def _write_graphml(concepts: Concepts, edges: Sequence[Edge], path: Path) -> None:
-    import networkx
+    """Streamed, because networkx's writer takes over three times as long."""
+    with path.open("w", encoding="utf-8") as file:
+        file.write('<?xml version="1.0" encoding="utf-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+        if edges:
+            name = edges[0].cause
+            for owner, sample in ("node", _node_attributes(name, concepts[name])), ("edge", _edge_attributes(edges[0])):
+                for key, value in sample.items():
+                    kind = _GRAPHML_TYPES[type(value)]
+                    file.write(f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{kind}"/>\n')
+        file.write('<graph edgedefault="directed">\n')
+        for name, concept in concepts.items():
+            file.write(f'<node id="{_xml(name)}">{_xml_data(_node_attributes(name, concept))}</node>\n')
+        for edge in edges:
+            ends = f'source="{_xml(edge.cause)}" target="{_xml(edge.effect)}"'
+            file.write(f"<edge {ends}>{_xml_data(_edge_attributes(edge))}</edge>\n")
+        file.write("</graph>\n</graphml>\n")
 
-    networkx.write_graphml(to_networkx(concepts, edges), path, named_key_ids=True)
+
+def _xml_data(attributes: dict[str, Any]) -> str:
+    return "".join([f'<data key="{key}">{_xml(value)}</data>' for key, value in attributes.items()])
+
+
+def _xml(value: str | int | bool) -> str:
+    return escape(_NOT_IN_XML.sub("\ufffd", value)) if isinstance(value, str) else str(value).lower()
