@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import sys
 from importlib import import_module
 
@@ -148,3 +149,10 @@ def test_bzip2_and_xz_at_any_level_empty_and_cut_off(load, name, module):
 @pytest.mark.parametrize("text", ["Doses of 5 µg ± 2 cause rashes.", "Prices rose 5 € because of tax."])
 def test_signs_in_a_short_windows_file(load, text):
     assert load("a.txt", text.encode("cp1252")).texts == [text]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf8_stay_apart(tmp_path):
+    for name in (b"caf\xe8.txt", b"caf\xe9.txt"):
+        (tmp_path / os.fsdecode(name)).write_text("Heat causes decay.")
+    assert [document.source[-11:] for document in read(tmp_path)] == [r"caf\xe8.txt", r"caf\xe9.txt"]

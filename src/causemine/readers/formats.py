@@ -1,6 +1,7 @@
 """Send a file to its format's reader. Each format's library is imported only when such a file comes."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -82,7 +83,8 @@ def suffix_of(path: str | Path) -> str:
 
 @contextmanager
 def open_source(path: str | Path, name: str | None = None) -> Iterator[Source]:
-    name = (name or str(path)).encode(errors="replace").decode()  # a file's name need not be valid Unicode
+    # Under any locale, a file's name is most likely UTF-8. Where it is not, escapes keep two names apart.
+    name = (name or str(path)).encode(errors=sys.getfilesystemencodeerrors()).decode(errors="backslashreplace")
     try:
         stream = Path(path).open("rb")  # noqa: SIM115 (only opening is guarded, not the caller's block)
     except FileNotFoundError:
