@@ -49,3 +49,8 @@ def test_foreign_and_empty_records_are_left_to_the_miner(load, make):
     texts = ["Der Umsatz sank wegen des Streiks.", ""]
     result = load("a.wet", make.wet(texts))
     assert (result.texts, result.errors) == (texts, "")
+
+
+def test_the_log_of_the_crawler_is_no_document(load, make):
+    log = make.record("resource", "text/plain", b"Retrying because of a timeout.").replace(b"https:", b"metadata:")
+    assert load("a.warc", make.wet(TEXTS) + log).texts == TEXTS
