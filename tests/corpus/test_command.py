@@ -85,3 +85,9 @@ def test_wrong_usage_creates_nothing(tmp_path, write_rows, options):
     done = subprocess.run([*COMMAND, file, "-o", "out", *options], capture_output=True, cwd=tmp_path)
     assert done.returncode == 2
     assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_folder_that_cannot_be_made_is_named(command, example, tmp_path):
+    (tmp_path / "file").touch()
+    result = command("corpus", example, "-o", "file/run")
+    assert (result.returncode, f"cannot write in {tmp_path / 'file/run'}" in result.stderr) == (1, True)

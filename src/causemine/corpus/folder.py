@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from causemine.corpus.plan import Plan
-from causemine.errors import CausemineError, UsageError
+from causemine.errors import CausemineError, UsageError, WriteError
 from causemine.files import replacing
 from causemine.miner import Tally
 from causemine.records import Sentence
@@ -29,8 +29,12 @@ class RunFolder:
         """Keep other commands out. The lock dies with its process, so a kill leaves none behind."""
         if self.path.is_file() or (any(self.path.glob("[!.]*")) and not (self.path / "run.json").exists()):
             raise UsageError(f"{self.path} is neither an empty folder nor a corpus run's. Give a new folder")
-        self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("a") as lock:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = (self.path / ".lock").open("a")
+        except OSError as error:
+            raise WriteError(f"cannot write in {self.path}: {error.strerror}. Give another folder") from error
+        with lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
