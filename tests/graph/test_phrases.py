@@ -57,6 +57,11 @@ def key(text):
         ("vitamin A", "vitamin A", None, None),
         ("IT", "IT", None, None),
         ("sales did not rise", "sales did not rise", None, None),
+        ("sales failed to grow", "sales failed to grow", None, None),
+        ("profit fell less than expected", "profit", "changed", None),
+        ("profit fell less than 1%", "profit", "down", "1%"),
+        ("the deficit narrowed", "deficit", "down", None),
+        ("a shortage of parts", "parts", "down", None),
         ("the port closed", "port closed", None, None),
     ],
 )

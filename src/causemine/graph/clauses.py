@@ -18,7 +18,7 @@ def read_clause(words: list[str]) -> Reading:
     while words and words[0] in _OPENINGS and "," in words[:-1]:  # "In 2019, ..."
         words = words[words.index(",") + 1 :]
     for place, word in enumerate(words[:_LONGEST_SUBJECT]):
-        if word in english.NEGATIONS or word.endswith("n't"):  # "sales did not rise" is not a rise in sales
+        if _negates(word, words[place + 1 : place + 2]):  # "sales did not rise" is not a rise in sales
             return trimmed(words[:place] + named_part(words[place:])), None
         if word in english.COMMENTS and word != "," and place:
             break
@@ -27,11 +27,18 @@ def read_clause(words: list[str]) -> Reading:
                 return reading
         elif word in english.CHANGE_VERBS and place and _is_verb(words, place):
             rest = words[place:]
-            return read_noun_phrase(rest[1:] if _has_object(rest) else words[:place], english.CHANGE_VERBS[word])
+            # What makes sales fall less than expected holds them up, so the verb's direction would mislead.
+            is_muted = "less than" in " ".join(rest[1:4]) and not english.FORECASTS.isdisjoint(rest[3:7])
+            thing = rest[1:] if _has_object(rest) else words[:place]
+            return read_noun_phrase(thing, "changed" if is_muted else english.CHANGE_VERBS[word])
     if words and words[0] in english.SUBJECTS:
         action, move = read_noun_phrase(list(dropwhile(english.AUXILIARIES.__contains__, words[1:])), None)
         return (action if len(action) > 1 or words[0] != "we" else []), move  # "we paid $4" names nothing
     return read_noun_phrase(words, None)
+
+
+def _negates(word: str, following: list[str]) -> bool:
+    return word in english.NEGATIONS or word.endswith("n't") or (word in english.FAILINGS and following == ["to"])
 
 
 def _after_auxiliary(subject: list[str], predicate: list[str]) -> Reading | None:

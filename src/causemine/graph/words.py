@@ -41,10 +41,10 @@ ABSENCE_NOUNS = _words("lack absence loss")
 CHANGE_VERBS = _moves(
     up="""increased increase increases increasing rose risen rise rises rising grew grown grow grows growing climbed
     climbs jumped surged soared spiked doubled tripled expanded strengthened raised raises boosted boosts up rallied
-    gained""",
+    gained widened""",
     down="""decreased decrease decreases decreasing fell fallen fall falls falling declined decline declines declining
     dropped drop drops plunged plummeted slumped tumbled collapsed shrank shrunk halved slowed weakened reduced reduces
-    lowered lowers diminished cut down slipped sank dipped""",
+    lowered lowers diminished cut down slipped sank dipped narrowed""",
     better="improved improves improve",
     worse="worsened worsens deteriorated",
     changed="changed changes change fluctuated fluctuate fluctuates varied varies vary",
@@ -98,8 +98,8 @@ DESCRIBED_FRAMES = FRAMES_WITH | _words("use usage administration dose doses add
 PLAIN_ADJECTIVES = _words("""net small large big major minor single daily acute mild moderate severe sudden adverse
     foreign percentage""")
 # Concepts when bare ("shortages cause queues") and pointers after "the" or "this".
-GENERAL_NOUNS = _words("""growth shortage weakness strength downturn slowdown slump expansion fall drugs rate score
-    value data response action development benefit disease disorder program programme""")
+GENERAL_NOUNS = _words("""growth shortage weakness strength downturn slowdown slump expansion fall drugs parts rate
+    score value data response action development benefit disease disorder program programme""")
 # On their own these point at something said elsewhere.
 EMPTY_NOUNS = _words("""drug medication agent compound factor item thing matter event result finding effect impact
     reason cause issue fact effort amount number level difference approach method procedure process measure adjustment
@@ -119,6 +119,8 @@ LIGHT_VERBS = _words("""had has have experienced experience recorded recognized 
     developed""")
 CONNECTIVES = _words("moreover however furthermore additionally thus therefore")
 NEGATIONS = _words("not no never neither nor cannot")
+FAILINGS = _words("fail fails failed failing unable")  # before "to"
+FORECASTS = _words("expected anticipated forecast predicted planned feared hoped")
 PREPOSITIONS = _words("of for in on to at with from by per into over under between among against through across within")
 # What follows one of these comments on the concept instead of naming it.
 COMMENTS = _words(""", ; : which that who whom whose where when while whereas although though because since as if
