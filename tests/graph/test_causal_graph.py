@@ -200,3 +200,8 @@ def test_a_long_form_does_not_start_at_a_preposition(claim):
         [claim("We track parcel revenue per available truck mile (PRATM)."), claim("[Snow] <hurt> {PRATM}.")]
     )
     assert graph.edges[0].effect == "parcel revenue per available truck mile"
+
+
+def test_a_sentence_in_capitals_gives_the_same_edge(claim):
+    markup = "{Sales fell} <due to> [higher prices]."
+    assert links(CausalGraph([claim(markup), claim(markup.upper())]).edges) == [("prices", "inhibits", "sales")]

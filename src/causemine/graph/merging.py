@@ -123,7 +123,8 @@ class Merger:
 
 
 def _mentions_in(span: Span, sentence: Sentence, proper_nouns: set[str]) -> list[Mention]:
-    mentions = _cached_mentions(_uncapitalised(span.text, proper_nouns) if span.start <= sentence.start else span.text)
+    text = span.text.lower() if sentence.text.isupper() else span.text  # capitals everywhere mark no name
+    mentions = _cached_mentions(_uncapitalised(text, proper_nouns) if span.start <= sentence.start else text)
     if span.via and (change := read_change(span.via.text)).direction:
         return [m if m.direction in ("up", "down") else m._replace(direction=change.direction) for m in mentions]
     if not mentions and (change := read_change(span.text)).direction:
