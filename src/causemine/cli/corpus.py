@@ -106,16 +106,14 @@ def _run(plan: "Plan", path: Path, executor: "Executor") -> dict[str, Any]:
 
 
 def _report(stats: dict[str, Any], output: str, seconds: float) -> None:
-    from causemine.cli.job import plural
+    from causemine.cli.job import plural, summary_parts
+    from causemine.miner import Tally
 
     for messages in (stats["notes"], [f"causemine: {error}" for error in stats["errors"]]):
         for message in messages[:_MESSAGES_SHOWN]:
             say(message)
         if len(messages) > _MESSAGES_SHOWN:
             say(f"... and {len(messages) - _MESSAGES_SHOWN:,} more, in {Path(output, 'stats.json')}")
-    findings, sentences, documents = (plural(stats[f"{noun}s"], noun) for noun in ("finding", "sentence", "document"))
-    parts = [f"{findings} in {sentences} from {documents}, in {seconds:.1f} s"]
-    parts += [f"{count:,} skipped ({reason})" for reason, count in stats["skipped"].items()]
-    if stats["error_count"]:
-        parts.append(plural(stats["error_count"], "read error"))
+    tally = Tally(stats["documents"], stats["sentences"], stats["findings"], stats["skipped"])
+    parts = summary_parts(tally, seconds, stats["error_count"])
     say("; ".join([*parts, f"{plural(stats['shards'], 'shard')} in {output}"]))

@@ -42,7 +42,7 @@ class Job:
         if sys.stderr.isatty() and not someone_is_typing:
             from causemine.cli.progress import progress_bar
 
-            with progress_bar(lambda: (self.files_done, self.counts()), len(self.files)):
+            with progress_bar(lambda: (self.files_done, counts(self.tally)), len(self.files)):
                 self.emit(sentences)
         else:
             self.emit(sentences)
@@ -67,20 +67,25 @@ class Job:
             self.findings_kept += sentence.has_finding
             yield sentence
 
-    def counts(self) -> str:
-        return f"{plural(self.tally.findings, 'finding')} in {plural(self.tally.sentences, 'sentence')}"
-
     def summary(self) -> str:
-        seconds = time.perf_counter() - self.began
-        parts = [f"{self.counts()} from {plural(self.tally.documents, 'document')}, in {seconds:.1f} s"]
+        parts = summary_parts(self.tally, time.perf_counter() - self.began, self.faults.count)
         if self.findings_kept != self.tally.findings:
-            parts.append(f"{self.findings_kept:,} kept by the filters")
-        parts += [f"{count:,} skipped ({reason})" for reason, count in self.tally.skipped.items()]
-        if self.faults.count:
-            parts.append(plural(self.faults.count, "read error"))
+            parts.insert(1, f"{self.findings_kept:,} kept by the filters")
         if self.output:
             parts.append(f"wrote {self.output}")
         return "; ".join(parts)
+
+
+def summary_parts(tally: Tally, seconds: float, read_errors: int) -> list[str]:
+    return [
+        f"{counts(tally)} from {plural(tally.documents, 'document')}, in {seconds:.1f} s",
+        *(f"{count:,} skipped ({reason})" for reason, count in tally.skipped.items()),
+        *([plural(read_errors, "read error")] if read_errors else []),
+    ]
+
+
+def counts(tally: Tally) -> str:
+    return f"{plural(tally.findings, 'finding')} in {plural(tally.sentences, 'sentence')}"
 
 
 def plural(count: int, noun: str) -> str:

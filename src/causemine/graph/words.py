@@ -2,12 +2,10 @@
 
 from typing import Literal
 
+from causemine.text.words import word_set as _words
+
 # "better" and "worse" become up or down once the concept is known; "changed" is a move of unknown direction.
 Move = Literal["up", "down", "better", "worse", "changed"]
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 def _moves(**groups: str) -> dict[str, Move]:

@@ -45,7 +45,7 @@ def read_records(source: Source) -> Iterator[Document]:
             if len(payload) < record.content_length or "Content-Length" not in record.headers:
                 source.cut_off = source.cut_off or "the file is cut off"
                 break
-            is_crawler_log = "metadata://" in record.headers.get("WARC-Target-URI", "")[:12]  # as wget adds
+            is_crawler_log = "metadata://" in (record.headers.get("WARC-Target-URI") or "")[:12]  # as wget adds
             if record.record_type not in _WITH_TEXT or is_crawler_log:
                 continue
             try:

@@ -77,9 +77,6 @@ class Source:
         self.position += len(data)
         return data
 
-    def tell(self) -> int:
-        return self.position
-
     @contextmanager
     def as_file(self) -> Iterator[Path]:
         """For formats that are read from the end, or by a library that wants a path."""
