@@ -13,7 +13,6 @@ from safetensors.numpy import load_file
 from causemine.datasets import Example, read_labels
 from causemine.evaluation.calibration import platt
 from causemine.evaluation.judge import figures, judge
-from causemine.evaluation.metrics import weighted_f1
 from causemine.miner import Miner
 from causemine.runtime.extractor import Extractor
 from causemine.runtime.folder import CARD, TOKENIZER, Task, read_manifest, write_manifest
@@ -41,13 +40,14 @@ def bundle_extractor(material: Material, weights_file: Path, folder: Path) -> Mo
     return load_folder(folder)
 
 
-def bundle_screener(material: Material, weights_file: Path, folder: Path, extractor: Model) -> Model:
-    weights = load_file(weights_file)
-    vocabulary = weights.pop("vocabulary")
-    network = ScreenerNetwork(torch.tensor(weights["words.weight"])).eval()
-    network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+def bundle_screener(material: Material, weights_files: list[Path], folder: Path, extractor: Model) -> Model:
+    networks = []
+    for weights in map(load_file, weights_files):
+        vocabulary = weights.pop("vocabulary")  # the same for all: it depends only on the pool
+        networks.append(ScreenerNetwork(torch.tensor(weights["words.weight"])).eval())
+        networks[-1].load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
     sample = [lesson for task in TASKS for lesson in material.train(task)[:SCALE_SAMPLE]]
-    graphs = int8_graphs(network, Batch.of([item.rows for item in to_items(sample, vocabulary)], torch.device("cpu")))
+    graphs = int8_graphs(networks, Batch.of([item.rows for item in to_items(sample, vocabulary)], torch.device("cpu")))
     folder.mkdir(parents=True, exist_ok=True)
     for name, graph in zip((CONVOLUTIONS, HEAD), graphs, strict=True):
         (folder / name).write_bytes(graph)
@@ -73,10 +73,24 @@ def calibrated_tasks(material: Material, model: Model) -> dict[str, Task]:
         labels, logits = [row.label for row in rows], model.logits(texts(rows))[:, column]
         tasks[task] = platt(labels, logits)
         if task != "causal":  # a rare class is found best a little below even odds
-            scores = tasks[task].probabilities(logits)
-            best = np.argmax([weighted_f1(labels, scores >= threshold) for threshold in THRESHOLDS])
-            tasks[task] = replace(tasks[task], threshold=THRESHOLDS[best])
+            threshold = expected_best(tasks[task].probabilities(logits), weighted=task == "fincausal")
+            tasks[task] = replace(tasks[task], threshold=threshold)
     return tasks
+
+
+def expected_best(scores: np.ndarray, *, weighted: bool) -> float:
+    """The threshold with the best F1 that the calibrated scores predict: with 140 positives, labels are too noisy."""
+
+    def expected_f1(chances: np.ndarray, chosen: np.ndarray) -> float:
+        return 2 * chances[chosen].sum() / (chances.sum() + chosen.sum())
+
+    share = scores.mean() if weighted else 1.0
+    return max(
+        THRESHOLDS,
+        key=lambda cut: (
+            share * expected_f1(scores, scores >= cut) + (1 - share) * expected_f1(1 - scores, scores < cut)
+        ),
+    )
 
 
 def calibrated_cues(rows: list[Example], model: Extractor) -> Task:
@@ -96,8 +110,9 @@ def gate_floors(material: Material, screener: Model, extractor: Model) -> dict[s
     """For each signal, the screener's score below which lie only a few of the encoder's findings."""
     prose = texts([*material.dev("causal"), *read_labels(LABELS / "written-dev.jsonl")])
     found = {"finding": [text for text, read in zip(prose, extractor.read(prose, 0.5), strict=True) if read.relations]}
+    written = read_labels(LABELS / "written-gate.jsonl")  # the benchmarks' dev parts have too few positives
     for task in TASKS[1:]:
-        rows = texts(material.dev(task))
+        rows = texts([*material.dev(task), *(row for row in written if row.metadata["task"] == task)])
         found[task] = list(compress(rows, extractor.scores(rows)[task] >= extractor.manifest.tasks[task].threshold))
     return {
         signal: float(np.quantile(screener.scores(rows)[signal], GATE_LOSS, method="lower"))
@@ -129,7 +144,7 @@ def write_card(material: Material, model: Model, folder: Path) -> None:
     (folder / CARD).write_text(card, encoding="utf-8")
 
 
-def bundle(material: Material, extractor_weights: Path, screener_weights: Path, output: Path) -> None:
+def bundle(material: Material, extractor_weights: Path, screener_weights: list[Path], output: Path) -> None:
     extractor = bundle_extractor(material, extractor_weights, output / "default")
     write_card(material, extractor, output / "default")
     write_card(material, bundle_screener(material, screener_weights, output / "fast", extractor), output / "fast")
@@ -139,7 +154,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("material", type=Path, help="the folder with labels/ and distilled/")
     parser.add_argument("extractor", type=Path, help="the output of recipes.refine")
-    parser.add_argument("screener", type=Path, help="the output of recipes.screener")
+    parser.add_argument("screener", type=Path, nargs="+", help="outputs of recipes.screener")
     parser.add_argument("--output", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
     bundle(Material(arguments.material), arguments.extractor, arguments.screener, arguments.output)

@@ -1,4 +1,4 @@
-"""Distil the screening model from the teacher-scored pool."""
+"""Distil one of the screening model's networks from the teacher-scored pool."""
 
 import argparse
 import re
@@ -29,7 +29,6 @@ KNOWN_WORDS = 30_000
 WORD_DROPOUT = 0.1  # a word is replaced by its suffix, as an unknown word would be
 REPEATS = {"causal": 2, "fincausal": 1, "counterfactual": 3}  # of each labelled set, beside one pass over the pool
 OUTPUT_WEIGHTS = (1.0, 1.5, 2.5, 0.5)  # the rare tasks count for more
-WORD_RATE = 7e-4  # far below the layers' rate: rare words' embeddings would memorise their sentences
 ROLE_WEIGHTS = (4.0, 0.4, 0.4)
 
 
@@ -100,7 +99,7 @@ def batch_loss(network: ScreenerNetwork, items: list[Item]) -> Tensor:
     return text_loss + known_loss(roles, role_targets, roles.new_tensor(ROLE_WEIGHTS)) / len(roles)
 
 
-def distil(material: Material, output: Path, epochs: float, seed: int = 0) -> None:
+def distil(material: Material, output: Path, epochs: float, word_rate: float, seed: int) -> None:
     """Write the network's weights and its vocabulary to one file."""
     torch.manual_seed(seed)
     pool = material.pool()
@@ -135,7 +134,7 @@ def distil(material: Material, output: Path, epochs: float, seed: int = 0) -> No
         Schedule(epochs, learning_rate=3e-3, batch_size=256, weight_decay=0.05, warmup=0.02, evaluate_every=800),
         seed=seed,
         checkpoint=output.with_suffix(".checkpoint"),
-        parameter_groups=[{"params": layers}, {"params": [network.words.weight], "lr": WORD_RATE}],
+        parameter_groups=[{"params": layers}, {"params": [network.words.weight], "lr": word_rate}],
         title="screener",
     )
     save_file({**network.state_dict(), "vocabulary": torch.from_numpy(vocabulary)}, output)
@@ -147,5 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("material", type=Path, help="the folder with labels/ and distilled/")
     parser.add_argument("output", type=Path, help="a .safetensors file")
     parser.add_argument("--epochs", type=float, default=4)
+    parser.add_argument("--word-rate", type=float, default=7e-4, help="the embeddings' learning rate")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    distil(Material(arguments.material), arguments.output, arguments.epochs)
+    distil(Material(arguments.material), arguments.output, arguments.epochs, arguments.word_rate, arguments.seed)

@@ -71,33 +71,44 @@ class ScreenerNetwork(nn.Module):
 
 
 @torch.no_grad()
-def int8_graphs(network: ScreenerNetwork, sample: Batch) -> tuple[bytes, bytes]:
-    """The convolutions and the head, with each layer's scale fixed from its activations on `sample`."""
-    steps = [float(np.quantile(values.cpu().numpy(), KEPT_SHARE)) / 255 for values in network.activations(sample)]
-    embeddings = network.words.weight.cpu().numpy()
-    step, zero = float(np.quantile(np.abs(embeddings), KEPT_SHARE)) / 127, 128
+def int8_graphs(networks: Sequence[ScreenerNetwork], sample: Batch) -> tuple[bytes, bytes]:
+    """The convolutions and the head of several networks side by side, whose logits are averaged.
 
-    body = Graph({}, int8=True)
-    states = body.node("Gather", body.constant(np.rint(embeddings / step + zero).clip(0, 255).astype(np.uint8)), "rows")
-    for index, layer in enumerate(network.convolutions):
-        read = body.node("Gather", states, body.node("Gather", "neighbours", body.constant(index)))
-        states = int8_layer(body, body.node("Flatten", read), step, zero, layer, steps[index])
-        step, zero = steps[index], 0
+    Each layer's scale is fixed from its activations on `sample`.
+    """
+    body, head = Graph({}, int8=True), Graph({}, int8=True)
+    features, logits = [], []
+    for member, network in enumerate(networks):
+        steps = [float(np.quantile(values.numpy(), KEPT_SHARE)) / 255 for values in network.activations(sample)]
+        features.append(int8_convolutions(body, network, steps))
+        columns = [member * WIDTH], [(member + 1) * WIDTH], [1]
+        pooled = head.node("Slice", "pooled", *map(head.constant, columns))
+        hidden = int8_layer(head, pooled, steps[-2], 0, network.hidden, steps[-1])
+        logits.append(int8_layer(head, hidden, steps[-1], 0, network.output, None))
     inputs = {"rows": (TensorProto.INT64, ["tokens"]), "neighbours": (TensorProto.INT64, ["layers", "tokens", 3])}
-
-    head = Graph({}, int8=True)
-    hidden = int8_layer(head, "pooled", step, 0, network.hidden, steps[-1])
-    logits = int8_layer(head, hidden, steps[-1], 0, network.output, None)
+    pooled_input = {"pooled": (TensorProto.UINT8, ["texts", len(networks) * WIDTH])}
     return (
-        body.finish(inputs, {"features": states}, TensorProto.UINT8),
-        head.finish({"pooled": (TensorProto.UINT8, ["texts", WIDTH])}, {"logits": logits}),
+        body.finish(inputs, {"features": body.node("Concat", *features, axis=1)}, TensorProto.UINT8),
+        head.finish(pooled_input, {"logits": head.node("Mean", *logits)}),
     )
+
+
+def int8_convolutions(graph: Graph, network: ScreenerNetwork, steps: list[float]) -> str:
+    embeddings = network.words.weight.numpy()
+    step, zero = float(np.quantile(np.abs(embeddings), KEPT_SHARE)) / 127, 128
+    table = np.rint(embeddings / step + zero).clip(0, 255).astype(np.uint8)
+    states = graph.node("Gather", graph.constant(table), "rows")
+    for index, layer in enumerate(network.convolutions):
+        read = graph.node("Gather", states, graph.node("Gather", "neighbours", graph.constant(index)))
+        states = int8_layer(graph, graph.node("Flatten", read), step, zero, layer, steps[index])
+        step, zero = steps[index], 0
+    return states
 
 
 def int8_layer(graph: Graph, inputs: str, step: float, zero: int, layer: nn.Linear, output_step: float | None) -> str:
     """With an output step the result is unsigned and starts at zero, which is the ReLU. Without, it is a float."""
-    matrix, scales = quantise(layer.weight.cpu().numpy().T, MATRIX_RANGE, axis=0)
-    bias = np.rint(layer.bias.cpu().numpy() / (step * scales[0])).astype(np.int32)
+    matrix, scales = quantise(layer.weight.numpy().T, MATRIX_RANGE, axis=0)
+    bias = np.rint(layer.bias.numpy() / (step * scales[0])).astype(np.int32)
     constants = [np.float32(step), np.uint8(zero), matrix, scales[0], np.zeros(len(bias), np.int8), bias]
     if output_step:
         constants += [np.float32(output_step), np.uint8(0)]
