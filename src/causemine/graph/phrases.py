@@ -82,7 +82,7 @@ def settle(move: Move, words: tuple[str, ...]) -> Direction:
     head = phrase[end - 1]
     if head in english.UNWANTED:
         return "down" if move == "better" else "up"
-    if head in english.WANTED and (head == "control" or english.UNWANTED.isdisjoint(phrase[:end])):
+    if head in english.WANTED and (head in ("control", "relief") or english.UNWANTED.isdisjoint(phrase[:end])):
         return "up" if move == "better" else "down"
     return "changed"
 

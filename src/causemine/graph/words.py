@@ -61,14 +61,14 @@ UNWANTED = _words("""symptom symptomatology pain cost expense loss deficit risk 
     impairment anxiety depression mortality morbidity death injury infection inflammation fatigue nausea insomnia
     severity problem difficulty dysfunction disability failure delay debt deficiency unemployment inflation poverty
     crime pollution emission congestion hyperactivity impulsivity inattention aggression irritability stress distress
-    obesity hypertension seizure headache complication toxicity damage waste defect churn delinquency charge speed
-    analgesia relief retention""")
+    obesity hypertension seizure headache complication toxicity damage waste defect churn delinquency charge""")
 WANTED = _words("""efficiency productivity performance quality margin profit profitability income earning revenue sale
     yield demand growth return result cash liquidity pricing mix volume survival health safety function functioning
     attention memory cognition learning accuracy ability skill sleep mood recovery outcome response adherence
     compliance control tolerance tolerability satisfaction experience service access reliability stability confidence
     capacity economy employment wellbeing life flow efficacy effectiveness understanding communication nutrition
-    behavior behaviour achievement vigilance inhibition concentration management credit rating mobility""")
+    behavior behaviour achievement vigilance inhibition concentration management credit rating mobility speed analgesia
+    relief""")
 
 DETERMINERS = _words("""company's a an the our its their his her my your this that these those such some any each every
     both all certain several various many most either another""")
