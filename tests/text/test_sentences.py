@@ -190,7 +190,7 @@ SHOUTED = [
 ]
 
 
-@pytest.mark.parametrize("width", range(55, 100, 5))
+@pytest.mark.parametrize("width", range(35, 100, 5))
 @pytest.mark.parametrize("above", ["", "The report of the crew reads as follows.\n\n"])
 def test_wrapped_capitals_are_sentences_and_not_headings(width, above):
     found = sentences(above + textwrap.fill(" ".join(SHOUTED), width))

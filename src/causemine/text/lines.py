@@ -34,7 +34,8 @@ def _breaks(lines: list[str]) -> Iterator[int]:
     width = min(max(map(len, lines)), _WIDEST_WRAP)
     ragged = _is_ragged(lines, width)
     flowing = sum(following[0].islower() or is_unfinished(line) for line, following in pairwise(lines))
-    wrapped = 4 * flowing >= len(lines) or (ends_with_stop(lines[-1]) and (len(lines) <= 3 or not ragged))
+    shouted = all(map(str.isupper, lines))  # no line can show by a small letter that it flows on
+    wrapped = 4 * flowing >= len(lines) or (ends_with_stop(lines[-1]) and (len(lines) <= 3 or shouted or not ragged))
     lower_case_list = ragged and lines[0][0].islower() and not any(map(ends_with_stop, lines))
     in_item, at_start = bool(LIST_MARKER.match(lines[0])), True
     for number, (line, following) in enumerate(pairwise(lines)):
