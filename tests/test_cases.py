@@ -64,3 +64,12 @@ def test_the_end_of_a_very_long_sentence_is_read():
     [relation] = sentence.relations
     assert [cause.text for cause in relation.causes] == ["cheaper fuel"]
     assert relation.effects[-1].text.endswith("costs fell")
+
+
+def test_a_distant_negation_denies_the_link():
+    text = "The firm closed some offices last year that did not alone or together have a material impact on its profit."
+    assert {status for _, _, status, _ in pairs(text)} == {"denied"}
+
+
+def test_the_gate_passes_a_short_sentence_with_a_rare_verb():
+    assert pairs("Inflation erodes savings.") == [("Inflation", "savings", "asserted", "inhibits")]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from causemine.runtime.decoding import CAUSE, CAUSE_BEGIN, CUE, EFFECT, EFFECT_BEGIN, OUTSIDE, TAGS, WORD, Words, decode
 from causemine.runtime.folder import TOKENIZER
 from causemine.runtime.loading import BUNDLED
+from causemine.runtime.tidying import is_negated
 from causemine.runtime.tokens import Windower
 
 WINDOWER = Windower(BUNDLED / "default" / TOKENIZER, 256)
@@ -63,3 +64,13 @@ def test_windows_overlap_and_cover_a_long_text():
     assert len(bounds) > 3
     assert (bounds[0][0], bounds[-1][1]) == (0, len(text))
     assert all(later[0] < earlier[1] for earlier, later in pairwise(bounds))
+
+
+@pytest.mark.parametrize(
+    ("between", "negated"),
+    [("did not in any way", True), ("doesn’t", True), ("did not only", False), ("was not cheap, and did", False)],
+)
+def test_negation_between_an_argument_and_its_cue(between, negated):
+    text = f"heat {between} cause cracks"
+    cue = text.index("cause")
+    assert is_negated(text, (cue, cue + 5), [(0, 4), (cue + 6, len(text))]) == negated

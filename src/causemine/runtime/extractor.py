@@ -14,7 +14,7 @@ from causemine.runtime.decoding import Words, decode
 from causemine.runtime.folder import TOKENIZER, Manifest, Task
 from causemine.runtime.model import Model, Reading
 from causemine.runtime.session import open_session
-from causemine.runtime.tidying import Bounds
+from causemine.runtime.tidying import Bounds, is_negated
 from causemine.runtime.tokens import Windower
 
 ENCODER = "encoder.onnx"
@@ -100,10 +100,10 @@ class Extractor(Model):
         def span(bounds: Bounds) -> Span:
             return Span(*bounds, words.text[bounds[0] : bounds[1]])
 
-        status, sign = kinds[0, 0, : len(STATUSES)].argmax(), kinds[0, 0, len(STATUSES) :].argmax()
-        return Relation(
-            cue and span(cue), tuple(map(span, causes)), tuple(map(span, effects)), STATUSES[status], SIGNS[sign]
-        )
+        status, sign = STATUSES[kinds[0, 0, : len(STATUSES)].argmax()], SIGNS[kinds[0, 0, len(STATUSES) :].argmax()]
+        if status == "asserted" and cue and is_negated(words.text, cue, causes + effects):
+            status = "denied"
+        return Relation(cue and span(cue), tuple(map(span, causes)), tuple(map(span, effects)), status, sign)
 
 
 def float_graphs(folder: Path) -> tuple[bytes, bytes]:

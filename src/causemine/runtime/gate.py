@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from causemine.runtime.model import Model, Reading
 
+# In "Damp warps timber" one rare verb is all the evidence, and the encoder costs little: such texts get a lower floor.
+SHORT_TEXT = 60
+SHORT_TEXT_FLOOR = 1 / 3
+
 
 class Gated(Model):
     """A sentence that stops at the gate keeps the screener's calibrated score, which is under the threshold."""
@@ -41,9 +45,10 @@ class Gated(Model):
         scores = self.screener.scores(texts)
         # Someone who lowers the threshold wants the doubtful sentences too, so the gate opens in proportion.
         openness = min(1.0, threshold / self.manifest.tasks[task].threshold)
+        floor_shares = np.array([openness * (SHORT_TEXT_FLOOR if len(text) < SHORT_TEXT else 1) for text in texts])
         signal = "finding" if task == "causal" else task  # unlike "causal", it covers denied relations
         passes = scores[task] >= threshold
-        passes |= scores[signal] >= self.floors[signal] * openness
+        passes |= scores[signal] >= self.floors[signal] * floor_shares
         passes |= scores["counterfactual"] >= self.floors["counterfactual"]
         readings = [Reading(score, False, no_relations) for score in scores[task].tolist()]
         if passed := np.flatnonzero(passes).tolist():

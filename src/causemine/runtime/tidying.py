@@ -8,10 +8,15 @@ Bounds = tuple[int, int]
 
 LOOSE_ENDS = frozenset(",;:.!?-–—•")
 BRACKETS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"'}
-DANGLING = word_set("a an the and or but of")
-FILLERS = DANGLING | word_set("to in on at by for with as is are was were be been has have had not also which who")
+DANGLING = word_set("a an the and or but of which who whose")
+FILLERS = DANGLING | word_set("to in on at by for with as is are was were be been has have had not also")
 REJECTED = re.compile(r"\b(?:not|rather\s+than|instead\s+of|despite)\s+(?:(?:by|to|from|in|of)\s+)?\Z", re.IGNORECASE)
 REST_OF_CUE = re.compile(r"(?:\s+(?:\w+ly|in\s+(?:large\s+)?part))*\s+(to|of|by|from|in|on|for)\s+")
+NEGATED = re.compile(
+    r"\b(?:did|does|do|will|would|has|have|had|is|are|was|were)(?:\s+not|n['’]t)\b"
+    r"(?!\s+(?:only|just|merely|simply|solely|until))"
+)
+NEW_CLAUSE = re.compile(r"[,;]|\b(?:but|because|and)\b")
 
 
 def trim(text: str, run: list[Bounds]) -> Bounds | None:
@@ -22,7 +27,10 @@ def trim(text: str, run: list[Bounds]) -> Bounds | None:
         first += 1
     while first < last and (words[last - 1] in DANGLING or is_loose(words[last - 1], words[first : last - 1])):
         last -= 1
-    if all(word in FILLERS or not any(map(str.isalnum, word)) for word in words[first:last]):
+    if all(
+        (word if word.isupper() else word.lower()) in FILLERS or not any(map(str.isalnum, word))
+        for word in words[first:last]
+    ):
         return None
     return run[first][0], run[last - 1][1]
 
@@ -45,3 +53,9 @@ def whole_cue(text: str, cue: Bounds, spans: list[Bounds]) -> Bounds:
 def upheld(text: str, spans: list[Bounds]) -> list[Bounds]:
     """In "X, not Y" and "X rather than Y" the tagger can take Y for one more item of a list. It is the opposite."""
     return [span for span in spans if not REJECTED.search(text, max(0, span[0] - 24), span[0])] or spans
+
+
+def is_negated(text: str, cue: Bounds, spans: list[Bounds]) -> bool:
+    """Whether a "did not" that belongs to no argument leads up to the cue. The tagger misses distant ones."""
+    start = max((end for _, end in spans if end <= cue[0]), default=cue[0])
+    return bool(NEGATED.search(text, start, cue[0])) and not NEW_CLAUSE.search(text, start, cue[0])
