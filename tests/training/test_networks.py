@@ -12,7 +12,8 @@ from causemine.training.classifier import build, train
 from causemine.training.export import export
 from causemine.training.loop import Schedule
 from causemine.training.networks.drnn import UNITS, WINDOW, WindowedGRU
-from causemine.training.networks.layers import Bidirectional, Convolution, Dropout
+from causemine.training.networks.layers import Bidirectional, Convolution, Dropout, WordEmbedding
+from causemine.training.networks.mcdn import MCDN
 from causemine.training.recipe import WORD_NETWORKS, Recipe
 
 SCHEDULE = Schedule(epochs=8, learning_rate=5e-3, batch_size=16)
@@ -110,3 +111,9 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     torch.manual_seed(0)
     dropped = Dropout(0.3)(torch.ones(333, 301))
     assert (float((dropped == 0).float().mean()), float(dropped.mean())) == pytest.approx((0.3, 1), abs=0.01)
+
+
+@pytest.mark.parametrize(("pooling", "millions"), [("mean", 5.2), ("flatten", 16.8)])
+def test_mcdn_has_the_published_size(pooling, millions):
+    network = MCDN(WordEmbedding(torch.zeros(1, 300)), 0.5, 128, pooling)
+    assert round(sum(weight.numel() for weight in network.parameters()) / 1e6, 1) == millions

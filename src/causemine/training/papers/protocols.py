@@ -46,7 +46,7 @@ def _short_word_network(experiment: Experiment, recipe: Recipe) -> Recipe:
 
 
 def _short_encoder(experiment: Experiment, recipe: Recipe) -> Recipe:
-    epochs = 0.65 if experiment.dataset in (FINCAUSAL, SEMEVAL) else 0.25
+    epochs = {SEMEVAL: 0.5, FINCAUSAL: 0.3}.get(experiment.dataset, 0.1)
     schedule = Schedule(epochs, 5e-5, batch_size=16)
     frozen = 2 if experiment.system == "distilbert" else 4
     return replace(recipe, schedule=schedule, positive_repeats=4, alphas=(2.0,), frozen_layers=frozen)
