@@ -10,7 +10,8 @@ QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networ
 @pytest.fixture(scope="session")
 def browser():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert path, "these tests need chromium on PATH, or its path in CHROMIUM"
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
 
