@@ -127,3 +127,10 @@ def test_sentences_carry_their_place(miner):
 def test_wrong_use_is_explained(miner, call, message):
     with pytest.raises(UsageError, match=message):
         call(miner)
+
+
+def test_a_sentence_past_the_limit_is_never_skipped_silently(miner):
+    text = "costs rose because of the rain and " * 10_000 + f"wind. {CAUSAL}"
+    assert [sentence.skipped for sentence in miner.extract(text, keep_all=True)] == ["too long", None]
+    with pytest.raises(ReadError, match="past the limit"):
+        miner.extract(text)

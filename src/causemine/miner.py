@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from causemine.errors import UsageError
+from causemine.errors import ReadError, UsageError
 from causemine.records import Document, Sentence
 from causemine.runtime.batching import run_in_order
 from causemine.runtime.loading import load_model
@@ -20,15 +20,22 @@ from causemine.text.sentences import split_sentences
 
 Reader = Callable[[Sequence[str]], list[Reading]]
 
+LONGEST_SENTENCE = 300_000  # characters; the model takes ten seconds over one so long
+TOO_LONG = "too long"
+
 
 @dataclass(slots=True)
 class Tally:
-    """Running counts of a stream, including what it does not emit. `skipped` counts documents by reason."""
+    """Running counts of a stream, including what it does not emit. `skipped` counts by reason.
+
+    `on_error` hears of each sentence that is too long to score.
+    """
 
     documents: int = 0
     sentences: int = 0
     findings: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
+    on_error: Callable[[ReadError], None] | None = None
 
 
 class Passage(NamedTuple):
@@ -82,7 +89,7 @@ class Miner:
         threshold = self.threshold_for(self.tasks[0])
         read = partial(self.model.read, threshold=threshold)
         read([])  # a model that finds no spans says so now, before any work
-        tally = tally or Tally()
+        tally = tally or own_tally(keep_all)
         results = self.run(read, passages(texts, split, tally), tally)
         return findings(in_context(results, read, threshold), keep_all, tally)
 
@@ -98,7 +105,7 @@ class Miner:
         """`detect` over a stream, lazily and in order."""
         task = task or self.tasks[0]
         threshold = self.threshold_for(task)
-        tally = tally or Tally()
+        tally = tally or own_tally(keep_all)
         results = self.run(
             partial(self.model.detect, task=task, threshold=threshold), passages(texts, split, tally), tally
         )
@@ -151,7 +158,26 @@ def passages(texts: Iterable[str | Document], split: bool, tally: Tally) -> Iter
             while passed < len(marks) and marks[passed].start <= start:
                 _, page, heading = marks[passed]
                 passed += 1
-            yield Passage(number, document, start, end, page, heading, skipped)
+            too_long = end - start > LONGEST_SENTENCE and not skipped
+            if too_long:
+                refuse(document, start, tally)
+            yield Passage(number, document, start, end, page, heading, TOO_LONG if too_long else skipped)
+
+
+def refuse(document: Document, start: int, tally: Tally) -> None:
+    tally.skipped[TOO_LONG] += 1
+    if tally.on_error:
+        reason = f"the text at character {start:,} is one sentence, past the limit of {LONGEST_SENTENCE:,} characters"
+        tally.on_error(ReadError(document.name or document.source, f"{reason}; split it into parts"))
+
+
+def own_tally(keep_all: bool) -> Tally:
+    """For a caller who keeps no counts: a refusal that no record would show is raised."""
+
+    def fail(error: ReadError) -> None:
+        raise error
+
+    return Tally(on_error=None if keep_all else fail)
 
 
 def as_document(text: object, number: int) -> Document:

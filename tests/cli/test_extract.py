@@ -55,7 +55,11 @@ def test_good_files_are_done_around_a_bad_one(command, tmp_path):
     assert "b.pdf" in result.stderr
 
 
-@pytest.mark.parametrize(("content", "cause"), [(None, "no such"), (b"", "empty"), (bytes(range(256)) * 9, "binary")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "no such"), (b"", "empty"), (bytes(range(256)) * 9, "binary"), (b"on and on " * 40_000, "limit")],
+    ids=["missing", "empty", "binary", "endless"],
+)
 def test_a_failed_run_explains_itself_and_keeps_the_old_output(command, tmp_path, content, cause):
     if content is not None:
         (tmp_path / "in.txt").write_bytes(content)

@@ -19,8 +19,8 @@ class Job:
         self.began = time.perf_counter()
         self.output = output
         self.text_column = text_column
-        self.tally = Tally()
         self.faults = Faults()
+        self.tally = Tally(on_error=self.faults.report)
         self.files_done = 0
         self.findings_kept = 0
         if output:
@@ -32,8 +32,6 @@ class Job:
         for path in self.files:
             yield from read(path, text_column=self.text_column, on_note=say, on_error=self.faults.report)
             self.files_done += 1
-        if not self.tally.documents:
-            self.faults.exit_if_any()  # nothing could be read: leave any earlier output as it is
 
     def deliver(self, sentences: Iterable[Sentence]) -> None:
         """Run the job to its end."""
@@ -66,6 +64,8 @@ class Job:
         for sentence in sentences:
             self.findings_kept += sentence.has_finding
             yield sentence
+        if not self.tally.sentences:
+            self.faults.exit_if_any()  # nothing could be read: leave any earlier output as it is
 
     def summary(self) -> str:
         parts = summary_parts(self.tally, time.perf_counter() - self.began, self.faults.count)
