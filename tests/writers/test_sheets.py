@@ -23,7 +23,7 @@ def read_back(path):
         header, rows = table.columns, table.fetchall()
     elif path.suffix == ".xlsx":
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
         header, rows = sheets[0][0], [row for sheet in sheets for row in sheet[1:]]
     else:
         with path.open(encoding="utf-8-sig", newline="") as file:
