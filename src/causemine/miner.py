@@ -194,7 +194,7 @@ def to_sentence(passage: Passage, reading: Reading, threshold: float) -> Sentenc
     _, document, start, end, page, heading, skipped = passage
     score, counterfactual, relations = reading
     if relations:
-        relations = () if skipped else tuple(relation.shifted(start) for relation in relations)
+        relations = tuple(relation.shifted(start) for relation in relations)
     return Sentence(
         document.source,
         document.name,

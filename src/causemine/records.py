@@ -12,6 +12,11 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 SIGNS: tuple[Sign, ...] = get_args(Sign)
 
 
+def valid_unicode(text: str) -> str:
+    """Lone surrogates, which no UTF-8 file can hold, become one "?" each, so offsets still hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 class Mark(NamedTuple):
     """From `start` until the next mark, a document's text is on this page and under this heading."""
 

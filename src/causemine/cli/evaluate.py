@@ -12,7 +12,7 @@ def evaluate(
     dev: Annotated[bool, Option("--dev", help="Score a benchmark's dev part instead of its test set.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON, as fractions.")] = False,
     text_column: options.TextColumn = None,
-    label_column: Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")] = None,
+    label_column: options.LabelColumn = None,
     threshold: options.Threshold = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",

@@ -24,6 +24,7 @@ Device = Annotated[str, Option(metavar="cpu|cuda", help="Where the model runs.")
 TextColumn = Annotated[
     str | None, Option(metavar="NAME", help="A table's column of text. By default, the one that holds the prose.")
 ]
+LabelColumn = Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")]
 TaskName = Annotated[
     str | None,
     Option("--task", metavar="causal|fincausal|counterfactual", help="What to score. By default, the model's first."),

@@ -16,7 +16,7 @@ def train(
     ] = None,
     base: Annotated[str, Option(metavar="NAME|DIR", help="The model to fine-tune, and to compare with.")] = "default",
     text_column: Annotated[str | None, Option(metavar="NAME", help="A table's column of text.")] = None,
-    label_column: Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")] = None,
+    label_column: options.LabelColumn = None,
     seed: Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed and data give the same model.")] = 0,
     threads: options.Threads = None,
     epochs: Annotated[float | None, Option(min=0.001, max=1e6, help="The most passes over the data.")] = None,

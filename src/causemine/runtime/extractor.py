@@ -52,16 +52,15 @@ class Extractor(Model):
             logits.append(window.logits)
             score = float(self.manifest.tasks["causal"].probabilities(window.logits[0]))
             relations += [(window.offsets, relation) for relation in self.relate(text, window, score, threshold)]
-        scores = self.calibrated(np.max(logits, axis=0, keepdims=True))
+        [scored] = self.readings(self.calibrated(np.max(logits, axis=0, keepdims=True)), "causal")
         kept = relations_once(relations) if len(logits) > 1 else [relation for _, relation in relations]
         kept.sort(key=lambda relation: anchor(relation).start)
         # The verdict follows the relations: a sentence whose links are all denied is not causal, whatever it scored.
         score = max(
             (relation.score for relation in kept if relation.status != "denied"),
-            default=under(threshold, float(scores["causal"][0])),
+            default=under(threshold, scored.score),
         )
-        counterfactual = scores["counterfactual"][0] >= self.manifest.tasks["counterfactual"].threshold
-        return Reading(score, bool(counterfactual), tuple(kept))
+        return Reading(score, scored.counterfactual, tuple(kept))
 
     def encode(self, text: str) -> Iterator[Window]:
         for encoding in self.windower.windows(text):

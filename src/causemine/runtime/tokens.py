@@ -4,6 +4,8 @@ from pathlib import Path
 
 from tokenizers import Encoding, Tokenizer
 
+from causemine.records import valid_unicode
+
 
 class Windower:
     """Tokenises for inference and training alike."""
@@ -16,6 +18,5 @@ class Windower:
 
     def windows(self, text: str) -> list[Encoding]:
         """Windows that cover the whole text, each with its special tokens and offsets into `text`."""
-        # A lone surrogate is not valid UTF-8; its one-character replacement keeps the offsets.
-        first = self.tokenizer.encode(text.encode(errors="replace").decode())
+        first = self.tokenizer.encode(valid_unicode(text))
         return [first, *first.overflowing]

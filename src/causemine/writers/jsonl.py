@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import orjson
 
-from causemine.records import Sentence
+from causemine.records import Sentence, valid_unicode
 
 _OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 _LINE_OPTIONS = _OPTIONS | orjson.OPT_APPEND_NEWLINE
@@ -50,11 +50,6 @@ def to_json(value: Any, options: int = _OPTIONS) -> bytes:
         return orjson.dumps(value, _plain, options)
     except orjson.JSONEncodeError:
         return orjson.dumps(_encodable(value), _plain, options)
-
-
-def valid_unicode(text: str) -> str:
-    """Lone surrogates, which no UTF-8 file can hold, become one "?" each, so offsets still hold."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _plain(value: Any) -> Any:

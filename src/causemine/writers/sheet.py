@@ -14,8 +14,8 @@ from typing import IO, Any
 
 import orjson
 
-from causemine.records import Sentence
-from causemine.writers.jsonl import to_json, valid_unicode
+from causemine.records import Sentence, valid_unicode
+from causemine.writers.jsonl import to_json
 from causemine.writers.rows import COLUMNS, pairs
 
 _PLAIN_TYPES = {type(None), bool, int, float, Decimal, date, time}
