@@ -140,3 +140,26 @@ def test_stacked_headings_come_off_the_sentence_that_they_are_glued_to(load):
     prose = "Our pre-tax income for 2031 was $2.2 billion, an increase due to lower rent."
     result = load("a.txt", f"RESULTS OF OPERATIONSYearly Highlights - 2031 Compared to 2030 {prose}")
     assert result.placed == [(prose, None, "Yearly Highlights - 2031 Compared to 2030")]
+
+
+HEADLINES = ["Drought Drives Up Wheat Prices", "Storm Knocks Out Power"]
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.txt", "{}\n{}"),
+        ("a.md", "# {}\n## {}"),
+        ("a.md", "| Year | Headline |\n|-|-|\n| 2021 | {} |\n| 2022 | {} |"),
+        ("a.html", "<table><tr><td>2021<td>{}<tr><td>Reuters<td>{}</table>"),
+        ("a.csv", "{},Reuters\n{},AP\n"),
+        ("a.csv", "source,headline\nThe New York Times,{}\nAP,{}\n"),
+    ],
+)
+def test_headlines_are_mined_as_rows_and_as_the_whole_input(load, name, form):
+    assert load(name, form.format(*HEADLINES)).sentences == HEADLINES
+
+
+def test_a_table_of_words_gives_only_what_may_state_something(load):
+    html = "<table><tr><td>drug<td>side effects<tr><td>aspirin<td>heavy bleeding from long use</table>"
+    assert load("a.html", html).sentences == ["heavy bleeding from long use"]

@@ -140,7 +140,69 @@ def test_a_heading_before_a_space():
 
 def test_a_title_that_states_something_is_prose():
     text = "Heat Causes Cracks\n\nCauses of Cracks\n\nWe tested ten beams."
-    assert [kind for kind, _, _ in label_pieces(text)] == ["prose", "heading", "prose"]
+    assert [kind for kind, _, _ in label_pieces(text)] == ["heading", "prose", "heading", "prose"]
+
+
+@pytest.mark.parametrize(
+    "headline",
+    [
+        "Drought Drives Up Wheat Prices",
+        "Storm Knocks Out Power",
+        "Sleep Loss Impairs Memory",
+        "Strikes Delay Harvest",
+        "Heat and Drought Ruin Crops",
+        "Frost Blamed for Poor Harvest",
+        "Wheat Prices Soar After Drought",
+        "FOG GROUNDS JETS",
+    ],
+)
+def test_a_headline_above_prose_is_a_sentence(headline):
+    assert sentences(f"{headline}\n\nWe met on Monday.") == [headline, "We met on Monday."]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Effects of Inflation on Costs",
+        "Factors That Affect Results",
+        "Aircraft Fuel Price Risk",
+        "Liquidity and Capital Resources",
+        "Passenger Revenues by Region",
+        "2016 Compared to 2015",
+    ],
+)
+def test_a_heading_that_only_names_is_no_sentence(heading):
+    assert sentences(f"{heading}\n\nWe met on Monday.") == ["We met on Monday."]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Vessel: Sea Wren Home Port: Oban",
+        "Crew injuries: none",
+        "☒ day trip ☐ overnight",
+        "aspirin\tpain relief\toral",
+        "| aspirin | pain relief |",
+        "Effects of delay . . . . . . 12",
+    ],
+)
+def test_forms_and_rows_of_labels_are_left_out(line):
+    assert sentences(f"We met.\n\n{line}\n\nWe left.") == ["We met.", "We left."]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Probable cause: worn brakes",
+        "Update: Storm Knocks Out Power",
+        "Remarks: heavy rain flooding the lower deck",
+        "☒ rust weakens steel",
+        "smoking upregulates ACE2",
+        "fog\tflights held back by poor visibility",
+    ],
+)
+def test_a_field_or_a_row_that_may_state_something_is_kept(line):
+    assert sentences(f"We met.\n\n{line}\n\nWe left.") == ["We met.", line, "We left."]
 
 
 @pytest.mark.parametrize(

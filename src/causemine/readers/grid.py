@@ -6,7 +6,8 @@ from itertools import chain, dropwhile, islice, zip_longest
 from typing import Any, NamedTuple
 
 from causemine.readers.source import Source
-from causemine.text.words import ends_with_stop, explains, has_verb
+from causemine.text.titles import is_claim
+from causemine.text.words import ends_with_stop, has_verb, is_title
 
 Row = dict[str, Any]
 Cells = Sequence[Any]
@@ -83,7 +84,7 @@ def _find_header(sample: list[Cells], wanted: str | None) -> tuple[int, bool]:
         if wanted and filled[number] >= min(2, widest) and same_name(wanted) in map(same_name, cells):
             return number, True
     names = _fullest_names(sample, filled)
-    if names is not None and widest == 1 and _is_first_text(sample[names:]):
+    if names is not None and (_is_first_text if widest == 1 else _is_first_headline)(sample[names:]):
         return names, False
     if names is not None and (filled[names] > 1 or widest == 1 or (widest == 2 and is_blank(sample[names][0]))):
         return names, True
@@ -99,7 +100,18 @@ def _is_first_text(rows: list[Cells]) -> bool:
     first, *below = (" ".join(str(cell) for cell in cells if not is_blank(cell)) for cells in rows)
     if len(first.split()) < 3 or first.rstrip().endswith(("?", ":")):
         return False
-    return has_verb(first) or explains(first) or 2 * sum(map(ends_with_stop, below)) < len(below)
+    return is_claim(first) or 2 * sum(map(ends_with_stop, below)) < len(below)
+
+
+def _is_first_headline(rows: list[Cells]) -> bool:
+    """A headline reads like a column's name, but then the cells below it are headlines too."""
+
+    def is_headline(cell: Any) -> bool:
+        return isinstance(cell, str) and len(cell.split()) >= 4 and is_title(cell) and is_claim(cell)
+
+    return any(
+        is_headline(first) and 2 * sum(map(is_headline, below)) > len(below) for first, *below in zip_longest(*rows)
+    )
 
 
 def _fullest_names(sample: list[Cells], filled: list[int]) -> int | None:

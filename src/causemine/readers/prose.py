@@ -9,7 +9,8 @@ from typing import Literal
 
 from causemine.records import Mark
 from causemine.text.flattened import SUSPECT, is_statement, is_table_row
-from causemine.text.lines import LIST_MARKER, stretches
+from causemine.text.lines import BULLETS, LIST_MARKER, stretches
+from causemine.text.titles import is_claim, is_label
 from causemine.text.words import ends_with_stop, explains, has_verb, is_title, is_unfinished
 
 Role = Literal["body", "heading", "item", "cell"]
@@ -78,20 +79,20 @@ def prose_cells(blocks: list[Block], first: int) -> None:
         return
     cells = [block for block in blocks[first:] if block.role == "cell" and block.text]
     has_figures = any(not _LETTER.search(cell.text) for cell in cells)
-    labels = [cell for cell in cells if not _is_prose(cell.text)]
-    if has_figures or all(is_title(cell.text) for cell in labels):
-        for cell in labels:
+    for cell in cells:
+        if cell.text[0] not in BULLETS and not _is_prose(cell.text) and (has_figures or is_label(cell.text)):
             cell.text = ""
 
 
 def _is_prose(text: str) -> bool:
-    return is_statement(text) or (text[-1] in ".!?:" and not is_title(text)) or explains(text)
+    return is_statement(text) or explains(text) or (is_claim(text) if is_title(text) else text[-1] in ".!?:")
 
 
 def assemble(blocks: list[Block], *, guess_headings: bool = False) -> tuple[str, tuple[Mark, ...]]:
     """Join paragraphs with blank lines. Headings go into the marks, and into the text only if they state something."""
     blocks = list(_rejoined(_with_items(blocks)))
     guess_headings = guess_headings or sum(block.role == "heading" for block in blocks) < 2
+    only_headings = all(block.role == "heading" for block in blocks)
     parts: list[str] = []
     marks = [Mark(0, None, None)]
     size, heading, previous = 0, None, "body"
@@ -100,7 +101,7 @@ def assemble(blocks: list[Block], *, guess_headings: bool = False) -> tuple[str,
         if block.role == "heading" or (guess_headings and _looks_like_heading(block, following)):
             if len(text) <= _LONGEST_HEADING and not (ends_with_stop(text) and not is_title(text)):
                 heading = text
-            if not _states_something(text) and (block.role == "heading" or is_title(text)) and len(blocks) > 1:
+            if not _states_something(text) and (block.role == "heading" or is_title(text)) and not only_headings:
                 continue
         joint = "" if not parts else "\n" if block.role == "item" and previous != "heading" else "\n\n"
         prefix = joint + "• " * (block.role == "item")
@@ -131,8 +132,10 @@ def _with_items(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _is_row_label(text: str) -> bool:
-    is_lead_in = "follow" in text or is_unfinished(text)
-    return not has_verb(text) and (is_title(text) or (text[-1] == ":" and len(text) < 100 and not is_lead_in))
+    if is_title(text):
+        return not is_claim(text)
+    is_lead_in = "follow" in text or is_unfinished(text) or has_verb(text)
+    return text[-1] == ":" and len(text) < 100 and not is_lead_in
 
 
 def _is_figures(text: str) -> bool:
@@ -179,9 +182,4 @@ def _looks_like_heading(block: Block, following: Block) -> bool:
 
 def _states_something(heading: str) -> bool:
     """A news headline or a risk factor's caption is a claim; "Causes of Delay" is not."""
-    return (
-        has_verb(heading)
-        or explains(heading)
-        or (len(heading.split()) >= 5 and not is_title(heading))
-        or (ends_with_stop(heading) and not is_title(heading))
-    )
+    return is_claim(heading) or (not is_title(heading) and (len(heading.split()) >= 5 or ends_with_stop(heading)))

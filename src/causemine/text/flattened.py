@@ -7,7 +7,7 @@ from typing import Literal
 from causemine.text.lines import first_word
 from causemine.text.words import JOINERS, OPENERS, ends_with_stop, has_verb, is_title, is_unfinished, unshouted
 
-Kind = Literal["prose", "heading", "table"]
+Kind = Literal["prose", "heading", "table", "layout"]
 Piece = tuple[Kind, int, int]
 
 # Cheap to search for, and present wherever there is anything to part.

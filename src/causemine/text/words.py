@@ -33,7 +33,7 @@ _FINITE_VERBS = word_set("""
     cuts cut hit hits lifts slows improves makes made forces forced
 """)
 _EXPLAINS = re.compile(r"(?i)\b(?:due\sto|because|caused|driven\sby|result\sof|owing\sto)\s\w+\s?\w")
-_SUBORDINATORS = word_set("that which how why what when where who")
+SUBORDINATORS = word_set("that which how why what when where who")
 _WORD = re.compile(r"[^\W\d_][\w'’&.-]*")
 _STOPPED = re.compile(r"[.!?…][\"'”’)\]]{0,3}(?:\[?\d{1,3}\]?)?$")
 _LONGEST_TITLE = 140
@@ -65,10 +65,10 @@ def has_verb(text: str) -> bool:
     """Whether the text makes a statement: "Heat Causes Decay" does, "Factors That Cause Decay" does not."""
     words = text.lower().split()
     for word, following in pairwise(words[1:]):
-        if word in _SUBORDINATORS:
+        if word in SUBORDINATORS:
             return False
         if word in _FINITE_VERBS and following not in ("of", "and"):
-            return words[0] not in _SUBORDINATORS
+            return words[0] not in SUBORDINATORS
     return False
 
 
