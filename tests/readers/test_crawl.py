@@ -54,3 +54,38 @@ def test_foreign_and_empty_records_are_left_to_the_miner(load, make):
 def test_the_log_of_the_crawler_is_no_document(load, make):
     log = make.record("resource", "text/plain", b"Retrying because of a timeout.").replace(b"https:", b"metadata:")
     assert load("a.warc", make.wet(TEXTS) + log).texts == TEXTS
+
+
+@pytest.mark.parametrize("header", ["Transfer-Encoding: chunked", "Content-Encoding: gzip", "Content-Encoding: UTF-8"])
+def test_a_body_that_is_stored_decoded_under_its_old_headers(load, make, header):
+    result = load("a.warc", make.response(b"<p>Ice caused it.</p>", f"Content-Type: text/html\r\n{header}"))
+    assert (result.texts, result.errors) == (["Ice caused it."], "")
+
+
+def test_a_body_that_cannot_be_unpacked_is_named(load, make):
+    packed = gzip.compress(TEXTS[0].encode())
+    result = load("a.warc", make.response(packed[:10] + b"\xff" + packed[10:], "Content-Encoding: gzip"))
+    assert (result.texts, "record 1 is skipped" in result.errors) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("usual", "allowed"),
+    [
+        (b"WARC-Type", b"warc-type"),
+        (b"application/http", b"Application/HTTP"),
+        (b"Content-Type: application/http; msgtype=response\r\n", b""),
+        (b"example.org/", b"example.org/" + b"a" * 50_000),
+    ],
+    ids=["name", "type", "no type", "long address"],
+)
+def test_what_the_format_allows(load, make, usual, allowed):
+    assert load("a.warc", make.response(b"<p>Ice caused it.</p>").replace(usual, allowed)).texts == ["Ice caused it."]
+
+
+def test_the_charset_of_a_resource(load, make):
+    text = "Floods closed the road to Łódź."
+    assert load("a.warc", make.record("resource", "text/html; charset=ISO-8859-2", text.encode("l2"))).texts == [text]
+
+
+def test_an_archive_without_pages_says_so(load, make):
+    assert "no page or text" in load("a.warc", make.record("metadata", "application/json", b"{}")).notes

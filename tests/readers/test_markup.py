@@ -163,3 +163,14 @@ def test_headlines_are_mined_as_rows_and_as_the_whole_input(load, name, form):
 def test_a_table_of_words_gives_only_what_may_state_something(load):
     html = "<table><tr><td>drug<td>side effects<tr><td>aspirin<td>heavy bleeding from long use</table>"
     assert load("a.html", html).sentences == ["heavy bleeding from long use"]
+
+
+@pytest.mark.parametrize("tag", ["title", "script", "select"])
+def test_a_tag_that_markdown_only_names_hides_nothing(load, tag):
+    sentence = f"The page broke because its <{tag}> was empty."
+    assert load("a.md", f'+++\ntitle = "Notes"\n+++\n{sentence}\n\n{PROSE}').sentences == [sentence, PROSE]
+
+
+def test_a_collapsed_section_is_read(load):
+    html = f'<p>{PROSE}</p><p>{PROSE}</p><div hidden>Not shown.</div><div hidden="until-found">Ice caused it.</div>'
+    assert load("a.html", html).sentences == [PROSE, PROSE, "Ice caused it."]

@@ -9,16 +9,15 @@ from xml.etree.ElementTree import Element, ParseError, iterparse, parse
 
 from causemine.readers import limits
 from causemine.readers.prose import LINE_BREAK, Block, Role, assemble, paragraphs, prose_cells
-from causemine.readers.source import Source
+from causemine.readers.source import OLE, Source
 from causemine.records import Document
 
 _CHARACTERS = {"tab": " ", "br": LINE_BREAK, "cr": LINE_BREAK, "noBreakHyphen": "-"}
 _UNSEEN = ("Fallback", "moveFrom", "del")  # Fallback repeats a text box for older versions of Word
-_OLE = b"\xd0\xcf\x11\xe0"
 
 
 def read_document(source: Source) -> Document:
-    if source.peek(4).startswith(_OLE):
+    if source.peek(4).startswith(OLE):
         raise source.error("the file is password-protected or in Word's old format; save it as .docx with no password")
     try:
         with source.as_file() as path, zipfile.ZipFile(path) as archive:

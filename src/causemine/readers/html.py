@@ -17,7 +17,7 @@ from causemine.readers.source import CHUNK, Source
 from causemine.records import Document
 from causemine.text.words import ends_with_stop, word_set
 
-_NOT_TEXT = word_set("""
+NOT_TEXT = word_set("""
     title script style template noscript svg math iframe object video audio canvas select button textarea del rt
 """)
 _NOT_TEXT_INSIDE = {("pre", "code"), ("sup", "a"), ("a", "sup")}  # listings, and the marks of footnotes
@@ -124,7 +124,7 @@ class _Page:
         if (
             self.unseen
             or hidden
-            or tag in _NOT_TEXT
+            or tag in NOT_TEXT
             or (parent.tag, tag) in _NOT_TEXT_INSIDE
             or (surrounds and tag == "span")
         ):
@@ -183,7 +183,7 @@ class _Page:
 def _surrounds(attributes: Mapping[str, str]) -> bool:
     identifier = attributes.get("id", "").lower()  # a long one is made from a section's title
     return bool(
-        "hidden" in attributes
+        attributes.get("hidden", "until-found") != "until-found"  # that one is a collapsed section
         or attributes.get("role") in _SURROUNDING_ROLES
         or ("class" in attributes and _SURROUNDING_NAME.search(attributes["class"].lower()))
         or (0 < len(identifier) < 20 and _SURROUNDING_NAME.match(identifier))

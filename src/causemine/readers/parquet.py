@@ -1,7 +1,9 @@
 """Parquet files, a batch of rows at a time."""
 
 import glob
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import duckdb
 
@@ -22,6 +24,8 @@ def read_tables(source: Source) -> Iterator[Table]:
 
 
 def _rows(source: Source) -> Iterator[Row]:
+    if source.path and not _is_utf8(source.path.resolve()):
+        source.path = None  # DuckDB opens no other name, so it gets a copy
     try:
         with source.as_file() as path, duckdb.connect(config=_SETTINGS) as connection:
             connection.execute("SET enable_progress_bar = false; SET enable_external_file_cache = false")
@@ -40,3 +44,7 @@ def _rows(source: Source) -> Iterator[Row]:
     except (duckdb.Error, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise source.error(f"the file is damaged or is not Parquet ({reason}); copy or export it again") from error
+
+
+def _is_utf8(path: Path) -> bool:
+    return os.fsencode(path) == str(path).encode(errors="replace")

@@ -17,9 +17,11 @@ OnError = Callable[[ReadError], None] | None
 OnNote = Callable[[str], None] | None
 
 CHUNK = 64 * 1024
+OLE = b"\xd0\xcf\x11\xe0"  # begins Office's old formats, and its new ones when they are encrypted
+_ZSTD = "compression.zstd" if version_info >= (3, 14) else "backports.zstd"
 _DECOMPRESSORS = {
     b"\x1f\x8b": "gzip",
-    rb"\x28\xb5\x2f\xfd": "compression.zstd" if version_info >= (3, 14) else "backports.zstd",
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _ZSTD,  # pzstd begins with a skippable frame
     b"\xfd7zXZ\x00": "lzma",
     rb"BZh[1-9](?:1AY|\x17rE)": "bz2",  # with a first block, or empty
 }
@@ -57,10 +59,12 @@ class Source:
             self.on_note(f"{self.name}: {message}")
 
     def decompress(self) -> None:
-        module = next((name for magic, name in _DECOMPRESSORS.items() if re.match(magic, self.peek(8))), None)
-        if module:
-            packed = Source(self.name, self.stream, ahead=self.ahead)
-            self.stream, self.path, self.ahead = import_module(module).open(io.BufferedReader(_Raw(packed))), None, b""
+        name = next((name for magic, name in _DECOMPRESSORS.items() if re.match(magic, self.peek(8))), None)
+        if name:
+            module, packed = import_module(name), Source(self.name, self.stream, ahead=self.ahead)
+            # Large dumps are packed with `zstd --long=31`, a window that the library refuses unless asked.
+            settings = {"options": {module.DecompressionParameter.window_log_max: 31}} if name == _ZSTD else {}
+            self.stream, self.path, self.ahead = module.open(io.BufferedReader(_Raw(packed)), **settings), None, b""
 
     def peek(self, size: int) -> bytes:
         """Return at least `size` bytes, if the stream has them, without consuming them."""

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+from python_calamine import CalamineError, CalamineWorkbook
 
 from causemine.readers import limits
 from causemine.readers.grid import Table, named_rows
-from causemine.readers.source import Source
+from causemine.readers.source import OLE, Source
 from causemine.readers.values import plain
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^<>/]*>')
 
 
 def read_tables(source: Source) -> Iterator[Table]:
+    # Calamine tries each format in turn on a stream, and so takes an encrypted workbook for one of no known format.
+    may_be_encrypted = source.peek(4).startswith(OLE)
     try:
         with source.as_file() as path, path.open("rb") as file:
             _check_size(source, path)
@@ -28,9 +30,9 @@ def read_tables(source: Source) -> Iterator[Table]:
             if sheet.height:
                 grid = ([_cell(value) for value in cells] for cells in sheet.iter_rows())
                 yield Table(named_rows(source, grid), name if len(names) > 1 else None)
-    except PasswordError as error:
-        raise source.error("the workbook is password-protected; save a copy without the password") from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        if may_be_encrypted:
+            raise source.error("the workbook is password-protected or damaged; save a copy with no password") from error
         raise source.error(f"the file is damaged or is not a workbook ({error}); save it again as .xlsx") from error
 
 
