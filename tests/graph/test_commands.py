@@ -81,7 +81,8 @@ def test_exports_hold_the_same_edges(run, tmp_path):
         ("graph results.jsonl -o g.png", 2, "End it in .graphml"),
         ("graph results.jsonl --causes-of proffit", 1, "Try: profit"),
         ("graph results.jsonl --causes-of a --effects-of b", 2, "one question"),
-        ("graph missing.jsonl -o g.json", 1, "missing.jsonl: cannot be read"),
+        ("graph missing.jsonl -o g.json", 1, "missing.jsonl: no such file"),
+        ("graph results.jsonl -o map.html", 2, "causemine report RESULTS -o map.html"),
         ("graph results.jsonl -o link.json", 2, "would be overwritten"),
         ("report results.jsonl -o page.pdf", 2, "in .html"),
     ],
@@ -105,6 +106,30 @@ def test_results_read_back_from_a_file_or_a_folder_of_shards(sentences, tmp_path
     write(sentences[1:], tmp_path / "1.jsonl.gz")
     write(sentences, tmp_path / "all.jsonl")
     assert list(read_results(tmp_path)) == list(read_results(tmp_path / "all.jsonl")) == sentences
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_a_json_array_of_results(run, sentences, tmp_path, count):
+    write(sentences[:count], "r.json")
+    assert list(read_results("r.json")) == sentences[:count]
+    assert run("report", "r.json", "-o", "r.html")[0] == 0
+    (tmp_path / "r.json").write_text(json.dumps([sentence.to_dict() for sentence in sentences], indent=2))
+    assert run("graph", "r.json")[:2] == run("graph", "results.jsonl")[:2]
+    (tmp_path / "r.json").write_text((tmp_path / "r.json").read_text()[:-9])
+    assert "not a whole array" in run("graph", "r.json")[2]
+
+
+def test_results_from_a_pipe_or_as_powershell_saves_them(run, tmp_path, monkeypatch):
+    expected, lines = run("graph", "results.jsonl"), (tmp_path / "results.jsonl").read_text(encoding="utf-8")
+    (tmp_path / "wide.jsonl").write_text(lines, encoding="utf-16", newline="\r\n")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+    assert run("graph", "-") == run("graph", "wide.jsonl") == expected
+
+
+def test_a_sheet_is_no_result_file(run, sentences):
+    write(sentences, "r.xlsx")
+    code, _, err = run("graph", "r.xlsx")
+    assert (code, "only from .jsonl and .json" in err) == (1, True)
 
 
 def test_damaged_results_are_named(sentences, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import causemine
 from causemine.errors import ReadError
 from causemine.readers import find_files, limits, read, read_stream
 
@@ -62,6 +63,7 @@ def test_any_text_survives(text, encoding):
         ("a.docx", b"PK\x03\x04 and no more", "damaged"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
+        ("a.xlsx", b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
         ("a.parquet", b"PAR1 and no more", "damaged"),
         ("a.warc", b"no archive", "damaged"),
         ("a.txt.gz", b"\x1f\x8b and no more", "damaged"),
@@ -156,3 +158,22 @@ def test_names_that_are_not_utf8_stay_apart(tmp_path):
     for name in (b"caf\xe8.txt", b"caf\xe9.txt"):
         (tmp_path / os.fsdecode(name)).write_text("Heat causes decay.")
     assert [document.source[-11:] for document in read(tmp_path)] == [r"caf\xe8.txt", r"caf\xe9.txt"]
+
+
+def test_zstd_with_a_long_window_or_a_skippable_frame(load):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
+    assert load("a.txt.zst", packer.compress(TEXT.encode()) + packer.flush()).texts == [TEXT]
+    assert load("a.txt.zst", b"\x50\x2a\x4d\x18\x04\0\0\0size" + zstd.compress(TEXT.encode())).texts == [TEXT]
+
+
+def test_results_saved_beside_the_documents_are_not_mined_again(miner, tmp_path):
+    (tmp_path / "a.csv").write_text("source,page,heading,text\nx,1,y,Sales fell because the port closed.\n")
+    results = list(miner.extract_many(read(tmp_path)))
+    for extension in ("xlsx", "csv", "tsv", "parquet", "jsonl", "json", "html"):
+        causemine.write(results, tmp_path / f"out.{extension}")
+    for name in ("graph.csv", "graph.json"):
+        causemine.CausalGraph(results).write(tmp_path / name)
+    notes = []
+    assert [path.name for path in find_files([tmp_path], on_note=notes.append)] == ["a.csv"]
+    assert "written by causemine): graph.csv, graph.json, out.csv" in notes[0]
+    assert [document.text for document in read(tmp_path / "out.jsonl")] == [results[0].text]

@@ -1,6 +1,8 @@
 import datetime
 import io
 import json
+import os
+import sys
 import zipfile
 
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from causemine.errors import ReadError
-from causemine.readers import read_stream
+from causemine.readers import limits, read_stream
 from causemine.readers.tables import read_rows
 
 A, B = "Heat, not light, causes decay.", "Sales fell because the port closed."
@@ -218,3 +220,63 @@ def test_an_opendocument_sheet(load):
         archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
     result = load("a.ODS", content.getvalue())
     assert (result.texts, result.metadata) == ([A, B], [{"id": "007"}, {"id": "008"}])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"id\tabstract\n007\t{A}\n008\t{B}\n",
+        f"id\tabstract\r\n007\t{A}\r\n008\t{B}\r\n".encode("utf-16"),
+        f'id,abstract\n007,"{A}"\n008,"{B}\n\n{B}"\n',
+        f"Survey of 2024\n\nid;abstract\n007;{A}\n008;{B}\n",
+        f"id|abstract\n007|{A}\n",
+        f",abstract\n0,{B}\n1,{B}\n",
+        f"{A}\t1\n{B}\t0\n",
+        f"1,{B}\n2,{B}\n",
+    ],
+)
+def test_a_table_named_as_text_or_piped_in(load, content):
+    clean, as_text = load("a.csv", content), load("a.txt", content)
+    assert (as_text.texts, as_text.metadata, as_text.errors) == (clean.texts, clean.metadata, "")
+    piped = read_stream(io.BytesIO(content.encode() if isinstance(content, str) else content), "-")
+    assert [document.text for document in piped] == clean.texts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"\t{A}\n\t{B}\n",
+        f"1.\t{A}\n2.\t{B}\n",
+        f"•\tFuel\n•\t{A}\n•\t{B}\n",
+        "Costs rose 1,200 due to fuel.\nSales fell 3,400 because the port closed.\n",
+        "Dear Ann, Bo\nSadly, sales fell by 1,200 because the port closed.\nStill, we met.\n",
+        f"Region\tSales\nNorth\t12\nSouth\t14\n\n{B}\n",
+    ],
+)
+def test_prose_with_tabs_or_commas_stays_text(load, text):
+    assert load("a.txt", text).texts == [text]
+
+
+def test_a_table_with_prose_around_it_stays_text_and_says_so(load):
+    result = load("a.txt", text := f"id\tcomment\n1\t{A}\n2\t{B}\n\nThe survey closed because funds ran out.\n")
+    assert (result.texts, "name it .csv" in result.notes) == ([text], True)
+
+
+def test_json_lines_named_as_text(load, make):
+    assert load("a.txt", make.jsonl([{"text": A}, {"text": B}])).texts == [A, B]
+
+
+def test_a_json_array_on_one_line_has_the_limit_of_an_array(load, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_BYTES", 1000)
+    assert load("a.json", json.dumps([{"text": A}] * 5000)).texts == [A] * 5000
+
+
+def test_a_json_array_in_a_code_fence(load):
+    result = load("a.json", f"```json\n{json.dumps([{'text': A}], indent=1)}\n```\n")
+    assert (result.texts, result.errors) == ([A], "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_parquet_under_a_name_that_is_not_utf8(load, make, tmp_path):
+    content = make.parquet(tmp_path / "a.parquet", f"SELECT '{A}' AS text").read_bytes()
+    assert load(os.fsdecode(b"caf\xe9.parquet"), content).texts == [A]

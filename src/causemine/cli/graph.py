@@ -4,20 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from causemine.cli.messages import Faults, printing_results, say
+from causemine.cli.options import Aliases, Results
 from causemine.errors import CausemineError, UsageError
 
 if TYPE_CHECKING:
     from causemine.graph import CausalGraph, Chain, Edge
-
-Results = Annotated[
-    list[Path], Argument(metavar="RESULTS...", help="A .jsonl file from `extract`, or a folder from `corpus`.")
-]
-Aliases = Annotated[
-    Path | None, Option(metavar="FILE", help="A table with the columns alias and concept: wordings to merge.")
-]
 
 SHOWN_AT_A_TERMINAL = 15
 
@@ -43,6 +37,8 @@ def graph(
 
     if sum(query is not None for query in (causes_of, effects_of, chain)) > 1:
         raise UsageError("ask one question at a time: --causes-of, --effects-of or --chain")
+    if output and output.suffix.lower() == ".html":
+        raise UsageError(f"to see the graph as a web page, run: causemine report RESULTS -o {output}")
     if output:
         writer_for(output)
     faults = Faults()
@@ -66,9 +62,11 @@ def graph(
     else:
         with printing_results():
             (print_for_people if sys.stdout.isatty() else print_lines)(shown)
-    summary = f"{len(shown):,} of {len(answers):,} {'chains' if chain else 'edges'}"
-    summary += " (--top N shows more)" if len(shown) < len(answers) else ""
-    say(summary + f"; {describe(merged)}" + (f"; wrote {output}" if output else ""))
+    summary = [describe(merged), *([f"wrote {output}"] if output else [])]
+    if chain or len(shown) < len(merged.edges):
+        more = " (--top N shows more)" if len(shown) < len(answers) else ""
+        summary.insert(0, f"{len(shown):,} of {len(answers):,} {'chains' if chain else 'edges'}{more}")
+    say("; ".join(summary))
     faults.exit_if_any()
 
 

@@ -3,8 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
-from causemine.cli.graph import Aliases, Results, describe, load_graph
+from causemine.cli.graph import describe, load_graph
 from causemine.cli.messages import Faults, say
+from causemine.cli.options import Aliases, Results
 from causemine.errors import UsageError
 
 

@@ -81,7 +81,7 @@ def whole_text(source: Source, limit: int) -> str:
     return "".join(parts)
 
 
-def lines(source: Source) -> Iterator[str]:
+def lines(source: Source, longest: int) -> Iterator[str]:
     """Yield lines with their ends, of any system. The partial last line of a cut-off file is left out."""
     pending: list[str] = []
     size = 0
@@ -92,7 +92,7 @@ def lines(source: Source) -> Iterator[str]:
             pending, size = [], 0
         pending.append(text[end:])
         size += len(text) - end
-        if size > limits.RECORD_BYTES:
-            raise source.error(limits.too_large("a line", limits.RECORD_BYTES))
+        if size > longest:
+            raise source.error(limits.too_large("a line", longest))
     if not source.cut_off:
         yield from io.StringIO("".join(pending), newline="")

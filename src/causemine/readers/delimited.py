@@ -12,6 +12,7 @@ from causemine.readers.decoding import lines
 from causemine.readers.grid import Table, is_header, is_sentence, named_rows
 from causemine.readers.source import Source
 
+SEPARATORS = ",\t;|"
 _SAMPLE_LINES = 100
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')  # Excel's convention
 _CODE_FENCE = re.compile(r"```\w*\s*")
@@ -19,18 +20,22 @@ _CODE_FENCE = re.compile(r"```\w*\s*")
 
 def read_tables(source: Source) -> Iterator[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
-    stream = (line for line in lines(source) if line[0] != "`" or not _CODE_FENCE.fullmatch(line))
+    stream = (line for line in lines(source, limits.RECORD_BYTES) if line[0] != "`" or not _CODE_FENCE.fullmatch(line))
     sample = list(islice(stream, _SAMPLE_LINES))
     declared = _SEPARATOR_LINE.fullmatch(sample[0]) if sample else None
     if declared:
         sample[0] = "\n"
-    dialects = [
-        {"delimiter": separator, "skipinitialspace": spaced}
-        for separator in (declared[1] if declared else ",\t;|")
-        for spaced in (False, True)
-    ]
-    (_, width), dialect = max(((_fit(sample, dialect), dialect) for dialect in dialects), key=lambda pair: pair[0])
-    yield Table(named_rows(source, _records(source, chain(sample, stream), dialect, width)))
+    dialect, width = best_dialect(sample, declared[1] if declared else SEPARATORS)
+    yield Table(named_rows(source, records(source, chain(sample, stream), dialect, width)))
+
+
+def best_dialect(sample: list[str], separators: str) -> tuple[dict[str, Any], int]:
+    """The csv module's settings for these lines, and how many columns they give."""
+    dialects = [{"delimiter": mark, "skipinitialspace": spaced} for mark in separators for spaced in (False, True)]
+    (_, width), dialect = max(
+        ((_fit(sample[:_SAMPLE_LINES], each), each) for each in dialects), key=lambda pair: pair[0]
+    )
+    return dialect, width
 
 
 def _fit(sample: list[str], dialect: dict[str, Any]) -> tuple[float, int]:
@@ -67,7 +72,7 @@ def _rejoin(cells: list[str], separator: str) -> list[str]:
     return [separator.join(group) for group in groups]
 
 
-def _records(source: Source, stream: Iterator[str], dialect: dict[str, Any], width: int) -> Iterator[list[str]]:
+def records(source: Source, stream: Iterator[str], dialect: dict[str, Any], width: int) -> Iterator[list[str]]:
     """Parse strictly, so that a stray quote cannot swallow the rows after it, and take such a line literally."""
     separator = dialect["delimiter"]
     record: list[str] = []

@@ -9,7 +9,8 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from causemine.errors import ReadError
-from causemine.readers.source import OnError, OnNote, Source, report
+from causemine.readers.source import OLE, OnError, OnNote, Source, report
+from causemine.readers.table_as_text import holds_table
 from causemine.records import Document
 from causemine.text.language import skip_reason
 
@@ -72,8 +73,8 @@ def read_stream(
         report(error, on_error)
 
 
-def is_known(path: str | Path) -> bool:
-    return suffix_of(path) in _FORMATS
+def format_named(path: str | Path) -> str | None:
+    return _FORMATS.get(suffix_of(path))
 
 
 def suffix_of(path: str | Path) -> str:
@@ -96,7 +97,7 @@ def open_source(path: str | Path, name: str | None = None) -> Iterator[Source]:
 
 
 def format_of(source: Source, suffix: str) -> str:
-    """Unpack the source and name its format. A signature outranks the extension, which outranks a guess."""
+    """Unpack the source and name its format. A signature outranks the extension, and a guess only ".txt"."""
     source.decompress()
     head = source.peek(16).removeprefix(b"\xef\xbb\xbf")
     if not head:
@@ -109,11 +110,13 @@ def format_of(source: Source, suffix: str) -> str:
     named = _FORMATS.get(suffix)
     if head.startswith(b"PK\x03\x04") and named not in ("docx", "workbook"):
         return "docx" if b"word/" in source.peek(4096) else "workbook"
-    if suffix == ".xls" and not head.startswith((b"PK", b"\xd0\xcf\x11\xe0", b"<?xml")):
+    if suffix == ".xls" and not head.startswith((b"PK", OLE, b"<?xml")):
         # Many systems export a web page or tab-separated text under this name, since Excel opens them.
         named = "html" if head.lstrip().startswith(b"<") else "delimited"
-    guesses = (name for name, opening in _OPENINGS.items() if re.match(opening, head[:2000]))
-    return named or next(guesses, "plain")
+    if named and named != "plain":
+        return named
+    guessed = next((name for name, opening in _OPENINGS.items() if re.match(opening, head[:2000])), None)
+    return guessed or ("delimited" if holds_table(source) else "plain")
 
 
 def _documents(source: Source, suffix: str) -> Iterator[Document]:

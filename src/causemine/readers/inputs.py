@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from causemine.errors import ReadError
-from causemine.readers.formats import is_known, read_file, read_stream
+from causemine.readers.formats import format_named, read_file, read_stream
+from causemine.readers.own_output import is_own_output
 from causemine.readers.source import OnError, OnNote, report
 from causemine.records import Document
 
@@ -62,6 +63,7 @@ def _walk(folder: str, on_error: OnError, on_note: OnNote) -> list[str]:
 
     found: list[str] = []
     passed_over: list[str] = []
+    own_output: list[str] = []
     visited = {os.path.realpath(folder)}
     for parent, folders, files in os.walk(folder, onerror=unreadable, followlinks=True):
         entered = []
@@ -75,13 +77,16 @@ def _walk(folder: str, on_error: OnError, on_note: OnNote) -> list[str]:
         for name in sorted(files):
             path = os.path.join(parent, name)  # noqa: PTH118 (keeps the spelling)
             # "~$" marks the lock file of a document that is open in Office.
-            if is_known(name) and not name.startswith((".", "~$")) and not Path(path).is_fifo():
-                found.append(path)
-            else:
+            if not format_named(name) or name.startswith((".", "~$")) or Path(path).is_fifo():
                 passed_over.append(os.path.relpath(path, folder))
-    if passed_over and on_note:
-        more = f" and {len(passed_over) - _NAMED_IN_NOTE} more" if len(passed_over) > _NAMED_IN_NOTE else ""
-        on_note(f"{folder}: not read (hidden, or of unknown kind): {', '.join(passed_over[:_NAMED_IN_NOTE])}{more}")
+            elif is_own_output(Path(path)):
+                own_output.append(os.path.relpath(path, folder))
+            else:
+                found.append(path)
+    for why, names in (("hidden, or of unknown kind", passed_over), ("written by causemine", own_output)):
+        if names and on_note:
+            more = f" and {len(names) - _NAMED_IN_NOTE} more" if len(names) > _NAMED_IN_NOTE else ""
+            on_note(f"{folder}: not read ({why}): {', '.join(names[:_NAMED_IN_NOTE])}{more}")
     if not found:
-        report(ReadError(folder, "the folder holds no file of a known kind; name a file to read it as text"), on_error)
+        report(ReadError(folder, "the folder holds no document of a known kind; name a file to read it"), on_error)
     return found

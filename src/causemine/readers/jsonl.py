@@ -50,7 +50,8 @@ def _table_in(whole: Row, text_column: str | None) -> list[Row]:
 
 
 def _rows(source: Source) -> Iterator[Row]:
-    stream = lines(source)
+    is_array = source.peek(8).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"[")  # json.dump writes it as one line
+    stream = lines(source, limits.TEXT_BYTES if is_array else limits.RECORD_BYTES)
     good = bad = 0
     for number, line in enumerate(stream, 1):
         if row := _ordinary_row(line):
@@ -91,7 +92,7 @@ def _rest(source: Source, stream: Iterator[str]) -> str:
     for line in stream:
         if source.position > limits.TEXT_BYTES:
             raise source.error(limits.too_large("the JSON array", limits.TEXT_BYTES))
-        parts.append(line)
+        parts.append("\n" if line.startswith("```") else line)
     return "".join(parts).strip()
 
 
