@@ -1,4 +1,4 @@
-"""Output that appears whole or not at all."""
+"""Paths, and output that appears whole or not at all."""
 
 import os
 import shutil
@@ -34,3 +34,8 @@ def protect_inputs(inputs: Iterable[Path], output: Path | None) -> None:
     """Refuse an output that is one of the inputs, under any name."""
     if output and output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
         raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
+
+
+def has_utf8_name(path: Path) -> bool:
+    """Whether a library that takes paths as UTF-8, whatever the locale, will find this one."""
+    return os.fsencode(path.resolve()) == str(path.resolve()).encode(errors="replace")

@@ -49,8 +49,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="causemine")
-    except (CausemineError, OSError) as error:
+    except CausemineError as error:
         say(f"causemine: {error}")
-        if isinstance(error, OSError):
-            close_stdout()
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        say(f"causemine: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        close_stdout()
+        sys.exit(1)

@@ -1,12 +1,11 @@
 """Parquet files, a batch of rows at a time."""
 
 import glob
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 import duckdb
 
+from causemine.files import has_utf8_name
 from causemine.readers.grid import Row, Table
 from causemine.readers.source import Source
 from causemine.readers.values import plain
@@ -24,7 +23,7 @@ def read_tables(source: Source) -> Iterator[Table]:
 
 
 def _rows(source: Source) -> Iterator[Row]:
-    if source.path and not _is_utf8(source.path.resolve()):
+    if source.path and not has_utf8_name(source.path):
         source.path = None  # DuckDB opens no other name, so it gets a copy
     try:
         with source.as_file() as path, duckdb.connect(config=_SETTINGS) as connection:
@@ -44,7 +43,3 @@ def _rows(source: Source) -> Iterator[Row]:
     except (duckdb.Error, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise source.error(f"the file is damaged or is not Parquet ({reason}); copy or export it again") from error
-
-
-def _is_utf8(path: Path) -> bool:
-    return os.fsencode(path) == str(path).encode(errors="replace")

@@ -12,7 +12,8 @@ from causemine.report.page import report_page
 
 def write_report(sentences: Iterable[Sentence], path: str | Path, *, aliases: Mapping[str, str] | None = None) -> None:
     """Sentences with no finding are not shown, but abbreviations that they define are used."""
-    write_graph_report(CausalGraph(sentences, aliases=aliases), path)
+    with replacing(Path(path)) as draft:  # first, so that an output that cannot be written costs no mining
+        draft.write_text(report_page(report_content(CausalGraph(sentences, aliases=aliases))), encoding="utf-8")
 
 
 def write_graph_report(graph: CausalGraph, path: str | Path) -> None:

@@ -1,6 +1,7 @@
 """Parquet, by way of DuckDB. A user's column keeps its type if all its values share one, and is text otherwise."""
 
 import glob
+import shutil
 import tempfile
 from collections.abc import Iterable
 from datetime import date, datetime
@@ -10,6 +11,7 @@ from typing import Any
 import duckdb
 
 from causemine.errors import WriteError
+from causemine.files import has_utf8_name
 from causemine.records import Sentence
 from causemine.writers.jsonl import to_json
 from causemine.writers.sheet import sheet_of
@@ -19,6 +21,15 @@ _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": 
 
 
 def write_parquet(sentences: Iterable[Sentence], path: Path) -> None:
+    if has_utf8_name(path):
+        _write(sentences, path)
+        return
+    with tempfile.TemporaryDirectory() as folder:  # DuckDB opens no other name
+        _write(sentences, Path(folder, "results"))
+        shutil.copyfile(Path(folder, "results"), path)
+
+
+def _write(sentences: Iterable[Sentence], path: Path) -> None:
     with sheet_of(sentences, path.parent) as sheet, tempfile.TemporaryDirectory(".partial", ".", path.parent) as folder:
         types = [_sql_type(kinds) for kinds in sheet.columns.values()]
         longest_line = 0
