@@ -63,5 +63,17 @@ def test_shell_examples(page, run):
         assert not re.search(r"(?m)(?:^|; )0 (?:findings|of|kept)", result.stderr), f"{line} finds nothing"
 
 
-def test_the_walk_through_of_the_graph_is_run_to_its_end():
-    assert list(commands(ROOT / "docs/graph.md"))[-1].startswith("causemine report results.jsonl")
+@pytest.mark.parametrize("name", ["analyst", "researcher", "engineer", "graph"])
+def test_a_walk_through_is_run_to_its_end(name):
+    page = ROOT / f"docs/{name}.md"
+    assert list(commands(page)) == re.findall(r"(?m)^(?:\$ )?(causemine .*)", "".join(blocks(page, "", "console")))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], name

@@ -2,6 +2,7 @@ import datetime
 import io
 import json
 import os
+import signal
 import sys
 import zipfile
 
@@ -280,3 +281,18 @@ def test_a_json_array_in_a_code_fence(load):
 def test_parquet_under_a_name_that_is_not_utf8(load, make, tmp_path):
     content = make.parquet(tmp_path / "a.parquet", f"SELECT '{A}' AS text").read_bytes()
     assert load(os.fsdecode(b"caf\xe9.parquet"), content).texts == [A]
+
+
+def test_ctrl_c_inside_duckdb_stays_ctrl_c(make, tmp_path):
+    path = make.parquet(tmp_path / "a.parquet", f"SELECT '{A}' AS text, repeat(md5(range::TEXT), 30) FROM range(50000)")
+    next(read_rows(path))  # so that no import is interrupted
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for milliseconds in range(1, 40):
+            with pytest.raises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, milliseconds / 1000)
+                for _ in range(99):
+                    list(read_rows(path))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, usual)

@@ -86,10 +86,9 @@ def load_graph(results: list[Path], aliases: Path | None, output: Path | None, f
 
 def describe(merged: "CausalGraph") -> str:
     relations = sum(len(sentence.relations or ()) for sentence in merged.sentences)
-    return (
-        f"the graph has {len(merged.concepts):,} concepts and {len(merged.edges):,} edges from {relations:,} "
-        f"relations, of which {merged.unplaced:,} lack two distinct concepts"
-    )
+    size = f"the graph has {len(merged.concepts):,} concepts and {len(merged.edges):,} edges"
+    unplaced = f" ({merged.unplaced:,} do not link two concepts)" if merged.unplaced else ""
+    return f"{size} from {relations:,} relations{unplaced}"
 
 
 def suggestions(merged: "CausalGraph", phrase: str) -> str:

@@ -40,6 +40,8 @@ def _rows(source: Source) -> Iterator[Row]:
             while batch := result.fetchmany(_BATCH):
                 for values in batch:
                     yield dict(zip(kinds, map(plain, values), strict=True))
-    except (duckdb.Error, ValueError) as error:
+    except (duckdb.Error, ValueError, RuntimeError) as error:
+        if str(error) == "Query interrupted":  # what DuckDB turns Ctrl-C into
+            raise KeyboardInterrupt from None
         reason = str(error).splitlines()[0]
         raise source.error(f"the file is damaged or is not Parquet ({reason}); copy or export it again") from error

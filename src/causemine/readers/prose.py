@@ -11,14 +11,13 @@ from causemine.records import Mark
 from causemine.text.flattened import SUSPECT, is_statement, is_table_row
 from causemine.text.lines import BULLETS, LIST_MARKER, stretches
 from causemine.text.titles import is_claim, is_label
-from causemine.text.words import ends_with_stop, explains, has_verb, is_title, is_unfinished
+from causemine.text.words import LETTER, ends_with_stop, explains, has_verb, is_title, is_unfinished
 
 Role = Literal["body", "heading", "item", "cell"]
 
 LINE_BREAK = "\u2028"
 _REPAIRS = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 _DEBRIS = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ufffe\uffffﬀ-ﬆ]")
-_LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
 _MOST_CELLS = 60  # a row with more paragraphs lays out a page
 _LONGEST_HEADING = 200
@@ -78,7 +77,7 @@ def prose_cells(blocks: list[Block], first: int) -> None:
     if not 1 < len(blocks) - first <= _MOST_CELLS or LIST_MARKER.fullmatch(blocks[first].text + " "):
         return
     cells = [block for block in blocks[first:] if block.role == "cell" and block.text]
-    has_figures = any(not _LETTER.search(cell.text) for cell in cells)
+    has_figures = any(not LETTER.search(cell.text) for cell in cells)
     for cell in cells:
         if cell.text[0] not in BULLETS and not _is_prose(cell.text) and (has_figures or is_label(cell.text)):
             cell.text = ""
@@ -127,7 +126,7 @@ def _with_items(blocks: list[Block]) -> Iterator[Block]:
         if (marker or bullet_above) and block.role != "heading":
             block.role = "item"
         bullet_above = bool(marker) and not block.text  # in a cell of its own, as filings lay out their lists
-        if _LETTER.search(block.text) and (block.role != "body" or not _is_figures(block.text)):
+        if LETTER.search(block.text) and (block.role != "body" or not _is_figures(block.text)):
             yield block
 
 

@@ -7,11 +7,10 @@ from causemine.text.flattened import SUSPECT, Piece, part
 from causemine.text.lines import BULLETS, LIST_MARKER, stretches
 from causemine.text.stops import cut_at_stops
 from causemine.text.titles import is_claim, is_layout
-from causemine.text.words import MINOR_WORDS, is_title
+from causemine.text.words import LETTER, MINOR_WORDS, is_title
 
 _ONE_SENTENCE = re.compile(rf"[A-Z](?![.)])(?:[^.!?…:\r\n\f\u2029{BULLETS}]++|(?<=\d)\.(?=\d))*+[.!?]")
 _AFTER_MARKER = re.compile(rf"(?:[{BULLETS}]|(?<!\S)[-*+–—·][ \t])[ \t]*\Z")
-_LETTER = re.compile(r"[^\W\d_]")
 _LOWER_CASE_WORD = re.compile(r"\s([a-z]++)\s")
 _MOST_STACKED_HEADINGS = 3  # more titles in a row are a list of headlines, and each is a sentence
 
@@ -69,9 +68,9 @@ def _pieces(text: str) -> Iterator[Piece]:
         for start, end in cut_at_stops(text, block_start, block_end):
             if SUSPECT.search(text, start, end):
                 for piece in part(text, start, end):
-                    if piece[0] == "table" or _LETTER.search(text, piece[1], piece[2]):
+                    if piece[0] == "table" or LETTER.search(text, piece[1], piece[2]):
                         yield piece
-            elif _LETTER.search(text, start, end):
+            elif LETTER.search(text, start, end):
                 yield "prose", start, end
 
 

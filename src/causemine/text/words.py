@@ -34,6 +34,7 @@ _FINITE_VERBS = word_set("""
 """)
 _EXPLAINS = re.compile(r"(?i)\b(?:due\sto|because|caused|driven\sby|result\sof|owing\sto)\s\w+\s?\w")
 SUBORDINATORS = word_set("that which how why what when where who")
+LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_][\w'’&.-]*")
 _STOPPED = re.compile(r"[.!?…][\"'”’)\]]{0,3}(?:\[?\d{1,3}\]?)?$")
 _LONGEST_TITLE = 140
