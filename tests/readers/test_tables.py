@@ -234,6 +234,7 @@ def test_an_opendocument_sheet(load):
         f",abstract\n0,{B}\n1,{B}\n",
         f"{A}\t1\n{B}\t0\n",
         f"1,{B}\n2,{B}\n",
+        "id\theadline\n1\tStorm Knocks Out Power\n2\tSleep Loss Impairs Memory\n",
     ],
 )
 def test_a_table_named_as_text_or_piped_in(load, content):

@@ -10,15 +10,17 @@ from causemine.readers.delimited import SEPARATORS, best_dialect, records
 from causemine.readers.grid import is_header, is_sentence
 from causemine.readers.source import Source
 from causemine.text.lines import LIST_MARKER
+from causemine.text.titles import is_claim
 
 _SEPARATOR = re.compile(rb"[\t|]|[,;]\S")  # in prose, a space follows a comma
-_FIRST_ROWS_BYTES = 2048
+_FIRST_ROWS_BYTES = 16 * 1024
 _SAMPLE_BYTES = limits.MB // 4
 
 
 def holds_table(source: Source) -> bool:
     """Where there is prose outside the rows, the file stays text, so that nothing is lost."""
-    if not _SEPARATOR.search(source.peek(_FIRST_ROWS_BYTES), 0, _FIRST_ROWS_BYTES):
+    first_lines = source.peek(_FIRST_ROWS_BYTES)[:_FIRST_ROWS_BYTES].splitlines()
+    if sum(bool(_SEPARATOR.search(line)) for line in first_lines) < 2:
         return False
     head = source.peek(_SAMPLE_BYTES)
     sample = io.StringIO(head.decode(encoding_of(head) or "ascii", "ignore"), newline="").readlines()
@@ -44,10 +46,14 @@ def _has_columns(rows: list[list[str]], separator: str) -> bool:
     is_spaced = separator in ",;" and any(cell.startswith(" ") for cell in first)
     if is_header(first) and not is_spaced and not LIST_MARKER.fullmatch(first[0] + " ") and first[-1].strip():
         is_indented = not any(row[0].strip() for row in rows)
-        return not is_indented and any(map(is_sentence, chain.from_iterable(below)))
+        return not is_indented and any(map(_is_text, chain.from_iterable(below)))
     if is_spaced or any(not row[0].strip() or LIST_MARKER.fullmatch(row[0] + " ") for row in rows):
         return False
     columns = list(zip(*rows, strict=False))
     longest_label = 3 if separator == "\t" else 1
     has_labels = any(all(len(cell.split()) <= longest_label for cell in cells) for cells in columns)
-    return has_labels and any(2 * sum(map(is_sentence, cells)) > len(cells) for cells in columns)
+    return has_labels and any(2 * sum(map(_is_text, cells)) > len(cells) for cells in columns)
+
+
+def _is_text(cell: str) -> bool:
+    return is_sentence(cell) or is_claim(cell)
