@@ -134,3 +134,16 @@ def test_a_sentence_past_the_limit_is_never_skipped_silently(miner):
     assert [sentence.skipped for sentence in miner.extract(text, keep_all=True)] == ["too long", None]
     with pytest.raises(ReadError, match="past the limit"):
         miner.extract(text)
+    errors = []
+    assert [sentence.text for sentence in miner.extract_many([text], on_error=errors.append)] == [CAUSAL]
+    assert "past the limit" in str(*errors)
+    with pytest.raises(ReadError, match="past the limit"):
+        list(miner.detect_many([text], tally=Tally()))
+
+
+def test_skipped_texts_never_reach_the_model(miner, monkeypatch):
+    seen = []
+    read = miner.model.read
+    monkeypatch.setattr(miner.model, "read", lambda texts, threshold: seen.extend(texts) or read(texts, threshold))
+    rows = list(miner.extract_many(["", CAUSAL, " "], keep_all=True))
+    assert (seen, [len(row.relations) for row in rows]) == ([CAUSAL], [0, 1, 0])

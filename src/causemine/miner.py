@@ -19,23 +19,20 @@ from causemine.text.language import skip_reason
 from causemine.text.sentences import split_sentences
 
 Reader = Callable[[Sequence[str]], list[Reading]]
+OnError = Callable[[ReadError], None] | None
 
-LONGEST_SENTENCE = 300_000  # characters; the model takes ten seconds over one so long
+LONGEST_SENTENCE = 300_000  # characters; the model takes from ten seconds to a minute over one so long
 TOO_LONG = "too long"
 
 
 @dataclass(slots=True)
 class Tally:
-    """Running counts of a stream, including what it does not emit. `skipped` counts by reason.
-
-    `on_error` hears of each sentence that is too long to score.
-    """
+    """Running counts of a stream, including what it does not emit. `skipped` counts by reason."""
 
     documents: int = 0
     sentences: int = 0
     findings: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    on_error: Callable[[ReadError], None] | None = None
 
 
 class Passage(NamedTuple):
@@ -84,13 +81,18 @@ class Miner:
         keep_all: bool = False,
         split: bool = True,
         tally: Tally | None = None,
+        on_error: OnError = None,
     ) -> Iterator[Sentence]:
-        """`extract` over a stream, lazily and in order."""
+        """`extract` over a stream, lazily and in order.
+
+        A sentence that is too long to score raises a ReadError, unless `on_error` takes it or `keep_all` shows it.
+        """
         threshold = self.threshold_for(self.tasks[0])
         read = partial(self.model.read, threshold=threshold)
         read([])  # a model that finds no spans says so now, before any work
-        tally = tally or own_tally(keep_all)
-        results = self.run(read, passages(texts, split, tally), tally)
+        tally = tally or Tally()
+        stream = passages(texts, split, tally, on_error or (None if keep_all else fail))
+        results = self.run(read, stream, Reading(0.0, False, ()), tally)
         return findings(in_context(results, read, threshold), keep_all, tally)
 
     def detect_many(
@@ -101,18 +103,19 @@ class Miner:
         keep_all: bool = False,
         split: bool = True,
         tally: Tally | None = None,
+        on_error: OnError = None,
     ) -> Iterator[Sentence]:
         """`detect` over a stream, lazily and in order."""
         task = task or self.tasks[0]
         threshold = self.threshold_for(task)
-        tally = tally or own_tally(keep_all)
-        results = self.run(
-            partial(self.model.detect, task=task, threshold=threshold), passages(texts, split, tally), tally
-        )
+        read = partial(self.model.detect, task=task, threshold=threshold)
+        tally = tally or Tally()
+        stream = passages(texts, split, tally, on_error or (None if keep_all else fail))
+        results = self.run(read, stream, Reading(0.0, False, None), tally)
         sentences = (
             to_sentence(passage, reading, threshold)
             for passage, reading in results
-            if keep_all or (reading.score >= threshold and not passage.skipped)
+            if keep_all or reading.score >= threshold
         )
         return findings(sentences, keep_all, tally)
 
@@ -121,12 +124,20 @@ class Miner:
             raise UsageError(f"this model has no task {task!r}; it has {', '.join(self.tasks)}")
         return self.threshold or self.model.manifest.tasks[task].threshold
 
-    def run(self, read: Reader, stream: Iterator[Passage], tally: Tally) -> Iterator[tuple[Passage, Reading]]:
+    def run(
+        self, read: Reader, stream: Iterator[Passage], unread: Reading, tally: Tally
+    ) -> Iterator[tuple[Passage, Reading]]:
+        """Each passage with its reading. One that is skipped gets `unread`."""
+
         def read_batch(batch: list[Passage]) -> list[Reading]:
-            return read(["" if item.skipped else item.document.text[item.start : item.end] for item in batch])
+            texts = [item.document.text[item.start : item.end] for item in batch if not item.skipped]
+            return read(texts) if texts else []
 
         for batch, readings in run_in_order(read_batch, stream, self.model.batch_size, self.threads):
-            tally.sentences += sum(not passage.skipped for passage in batch)
+            tally.sentences += len(readings)
+            if len(readings) < len(batch):
+                made = iter(readings)
+                readings = [unread if passage.skipped else next(made) for passage in batch]
             yield from zip(batch, readings, strict=True)
 
 
@@ -141,7 +152,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def passages(texts: Iterable[str | Document], split: bool, tally: Tally) -> Iterator[Passage]:
+def passages(texts: Iterable[str | Document], split: bool, tally: Tally, on_error: OnError) -> Iterator[Passage]:
     if isinstance(texts, str | Document | Path):
         raise UsageError("expected many texts: put one text in a list, and open files with causemine.read")
     for number, text in enumerate(texts):
@@ -160,24 +171,19 @@ def passages(texts: Iterable[str | Document], split: bool, tally: Tally) -> Iter
                 passed += 1
             too_long = end - start > LONGEST_SENTENCE and not skipped
             if too_long:
-                refuse(document, start, tally)
+                tally.skipped[TOO_LONG] += 1
+                if on_error:
+                    on_error(refusal(document, start))
             yield Passage(number, document, start, end, page, heading, TOO_LONG if too_long else skipped)
 
 
-def refuse(document: Document, start: int, tally: Tally) -> None:
-    tally.skipped[TOO_LONG] += 1
-    if tally.on_error:
-        reason = f"the text at character {start:,} is one sentence, past the limit of {LONGEST_SENTENCE:,} characters"
-        tally.on_error(ReadError(document.name or document.source, f"{reason}; split it into parts"))
+def refusal(document: Document, start: int) -> ReadError:
+    reason = f"the text at character {start:,} is one sentence, past the limit of {LONGEST_SENTENCE:,} characters"
+    return ReadError(document.name or document.source, f"{reason}; split it into parts")
 
 
-def own_tally(keep_all: bool) -> Tally:
-    """For a caller who keeps no counts: a refusal that no record would show is raised."""
-
-    def fail(error: ReadError) -> None:
-        raise error
-
-    return Tally(on_error=None if keep_all else fail)
+def fail(error: ReadError) -> None:
+    raise error
 
 
 def as_document(text: object, number: int) -> Document:
@@ -204,8 +210,8 @@ def to_sentence(passage: Passage, reading: Reading, threshold: float) -> Sentenc
         end,
         document.text[start:end],
         None if skipped else score,
-        score >= threshold and not skipped,
-        counterfactual and not skipped,
+        score >= threshold,
+        counterfactual,
         relations,
         document.metadata,
         skipped,

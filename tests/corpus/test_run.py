@@ -204,3 +204,17 @@ def test_secrets_in_a_url_stay_out_of_results(mine, tmp_path, write_rows, shards
     assert record["source"] == "memory://store/a.jsonl"
     assert "secret" not in json.dumps(record["document"])
     assert (tmp_path / "out/run.json").stat().st_mode & 0o077 == 0
+
+
+def test_a_sentence_past_the_limit_is_named_as_extract_names_it(mine, tmp_path):
+    (tmp_path / "a.txt").write_text("costs rose because of the rain and " * 10_000 + "wind. Rain caused floods.")
+    stats = mine(tmp_path / "a.txt")
+    assert (stats["findings"], stats["skipped"], stats["error_count"]) == (1, {"too long": 1}, 1)
+    assert "a.txt: the text at character 0 is one sentence" in stats["errors"][0]
+
+
+def test_a_link_into_the_runs_own_folder_is_no_input(mine, tmp_path, write_rows):
+    file = write_rows(tmp_path / "a.jsonl", 1)
+    mine(file)
+    (tmp_path / "link.jsonl.gz").symlink_to(next(tmp_path.glob("out/*.gz")))
+    assert mine(file, tmp_path / "link.jsonl.gz")["files"] == 1

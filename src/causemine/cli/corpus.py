@@ -47,7 +47,6 @@ def corpus(
     from causemine.corpus.inputs import find_inputs, is_url
     from causemine.corpus.plan import Plan
     from causemine.corpus.settings import Settings
-    from causemine.miner import Tally
     from causemine.runtime.loading import NAMES
 
     if fast and model not in NAMES:
@@ -58,7 +57,7 @@ def corpus(
     model = "fast" if fast else model if model in NAMES else str(Path(model).resolve())
     settings = Settings(model, detect, task, threshold, keep_all, not no_split, text_column, device)
     # Fail on a wrong model or task now. A login node need not have the GPU that the workers will use.
-    (replace(settings, device="cpu") if slurm else settings).mine([], Tally())
+    (replace(settings, device="cpu") if slurm else settings).mine([])
 
     faults = Faults()
     folder = Path(output).resolve()

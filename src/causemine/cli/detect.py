@@ -29,5 +29,5 @@ def detect(
         raise UsageError("--fast is a bundled model of its own: give --fast or --model, not both")
     miner = load("fast" if fast else model, threshold=threshold, threads=threads, device=device)
     job = Job(inputs, output, text_column)
-    sentences = miner.detect_many(job.documents(), task=task, keep_all=keep_all, split=not no_split, tally=job.tally)
+    sentences = job.mine(miner.detect_many, task=task, keep_all=keep_all, split=not no_split)
     job.deliver(select(sentences, unique=unique))

@@ -34,7 +34,7 @@ def extract(
     miner = load(model, threshold=threshold, threads=threads, device=device)
     job = Job(inputs, output, text_column)
     is_report = output is not None and output_format(output) == ".html"
-    sentences = miner.extract_many(job.documents(), keep_all=keep_all or is_report, split=not no_split, tally=job.tally)
+    sentences = job.mine(miner.extract_many, keep_all=keep_all or is_report, split=not no_split)
     statuses = [name.strip().lower() for names in status or () for name in names.split(",")]
     choose = partial(select, statuses=statuses, cause=cause, effect=effect, unique=unique)
     job.deliver(with_background(sentences, choose) if is_report else choose(sentences))

@@ -2,16 +2,18 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from causemine.cli.messages import Faults, printing_results, say
 from causemine.files import protect_inputs
 from causemine.miner import Tally
-from causemine.readers import find_files, read
+from causemine.readers import find_files, read, read_file
 from causemine.records import Document, Sentence
 from causemine.writers import output_format, write
 from causemine.writers.jsonl import write_lines
+
+_STDIN = Path("-")
 
 
 class Job:
@@ -20,7 +22,7 @@ class Job:
         self.output = output
         self.text_column = text_column
         self.faults = Faults()
-        self.tally = Tally(on_error=self.faults.report)
+        self.tally = Tally()
         self.files_done = 0
         self.findings_kept = 0
         if output:
@@ -28,15 +30,21 @@ class Job:
         self.files = find_files(inputs, self.faults.report, say)
         protect_inputs(self.files, output)
 
+    def mine(self, method: Callable[..., Iterator[Sentence]], **options: object) -> Iterator[Sentence]:
+        """The inputs through a miner's `extract_many` or `detect_many`."""
+        return method(self.documents(), tally=self.tally, on_error=self.faults.report, **options)
+
     def documents(self) -> Iterator[Document]:
         for path in self.files:
-            yield from read(path, text_column=self.text_column, on_note=say, on_error=self.faults.report)
+            # `read` would search for each file again, which for small files takes as long as reading them.
+            reader = read if path == _STDIN else read_file
+            yield from reader(path, text_column=self.text_column, on_note=say, on_error=self.faults.report)
             self.files_done += 1
 
     def deliver(self, sentences: Iterable[Sentence]) -> None:
         """Run the job to its end."""
         sentences = self.counted(sentences)
-        someone_is_typing = Path("-") in self.files and sys.stdin.isatty()
+        someone_is_typing = _STDIN in self.files and sys.stdin.isatty()
         if sys.stderr.isatty() and not someone_is_typing:
             from causemine.cli.progress import progress_bar
 

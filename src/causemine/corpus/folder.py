@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from causemine.corpus.plan import Plan
-from causemine.errors import CausemineError, UsageError, WriteError
+from causemine.errors import CausemineError, ReadError, UsageError, WriteError
 from causemine.files import replacing
 from causemine.miner import Tally
 from causemine.records import Sentence
@@ -70,11 +70,15 @@ class RunFolder:
         except (ValueError, KeyError, TypeError) as error:
             raise CausemineError(f"{self.path / 'run.json'} is not a corpus run's record. Give a new folder") from error
 
-    def write_shard(self, group: int, shard: int, sentences: Iterable[Sentence], tally: Tally) -> None:
+    def write_shard(
+        self, group: int, shard: int, sentences: Iterable[Sentence], tally: Tally, errors: list[ReadError]
+    ) -> None:
+        """`tally` and `errors` fill as `sentences` is read."""
         with replacing(self._shard(group, shard)) as draft:
             write_jsonl_gz(sentences, draft)
             counts = {"documents": tally.documents, "sentences": tally.sentences, "findings": tally.findings}
-            _save(self._receipt(group, shard), {"bytes": draft.stat().st_size, **counts, "skipped": tally.skipped})
+            left_out = {"skipped": tally.skipped, "errors": list(map(str, errors))}
+            _save(self._receipt(group, shard), {"bytes": draft.stat().st_size, **counts, **left_out})
 
     def has_shard(self, group: int, shard: int) -> bool:
         """The size is checked because a power cut can leave a renamed file empty."""
@@ -112,7 +116,9 @@ class RunFolder:
             for shard in range(receipt["shards"]):
                 tally = _load(self._receipt(group, shard))
                 skipped.update(tally.pop("skipped"))
-                counts.update(tally)
+                refusals = tally.pop("errors", [])  # a stored run's receipts may have none
+                errors += refusals
+                counts.update(tally, error_count=len(refusals))
         stats = {"files": sum(map(len, plan.groups)), **counts, "skipped": skipped, "errors": errors, "notes": notes}
         _save(self.path / "stats.json", stats)
         for pattern in (".*.partial", "progress/*/.*.partial"):

@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from causemine.miner import Miner, Tally, load
+from causemine.miner import Miner, OnError, Tally, load
 from causemine.records import Document, Sentence
 from causemine.runtime.folder import MANIFEST
 from causemine.runtime.loading import NAMES, find_folder
@@ -24,11 +24,13 @@ class Settings:
     text_column: str | None = None
     device: str = "cpu"
 
-    def mine(self, documents: Iterable[Document], tally: Tally) -> Iterator[Sentence]:
+    def mine(
+        self, documents: Iterable[Document], tally: Tally | None = None, on_error: OnError = None
+    ) -> Iterator[Sentence]:
         miner = _miner(self, self.model_hash())
-        if self.detect or self.task or self.model == "fast":
-            return miner.detect_many(documents, task=self.task, keep_all=self.keep_all, split=self.split, tally=tally)
-        return miner.extract_many(documents, keep_all=self.keep_all, split=self.split, tally=tally)
+        scores_only = self.detect or self.task or self.model == "fast"
+        method = partial(miner.detect_many, task=self.task) if scores_only else partial(miner.extract_many)
+        return method(documents, keep_all=self.keep_all, split=self.split, tally=tally, on_error=on_error)
 
     def model_hash(self) -> str:
         """A manifest holds the hash of every file of its model. One bundled model gates the other, so both count."""

@@ -6,7 +6,6 @@ from os import PathLike
 
 from causemine.corpus.settings import Settings
 from causemine.errors import needs_extra
-from causemine.miner import Tally
 from causemine.records import Document
 
 with needs_extra("corpus"):
@@ -43,16 +42,16 @@ class CauseMiner(PipelineStep):
             Document(item.text, str(item.metadata.get("file_path", "")), str(item.id), {"origin": (number, item)})
             for number, item in enumerate(data)
         )
-        for (_, item), group in groupby(self.settings.mine(documents, Tally()), lambda each: each.metadata["origin"]):
+        for (_, item), group in groupby(self.settings.mine(documents), lambda each: each.metadata["origin"]):
             sentences = list(group)
             records = [sentence.to_dict() for sentence in sentences if sentence.has_finding]
             for record in records:
                 del record["metadata"]
             self.stat_update("total", "forwarded" if records or self.keep_empty else "dropped")
-            if skipped := sentences[0].skipped:
-                self.stat_update(f"skipped ({skipped})")
-            else:
-                self.stat_update("sentences", value=len(sentences))
+            skipped = [f"skipped ({sentence.skipped})" for sentence in sentences if sentence.skipped]
+            self.stat_update(*skipped)
+            if len(sentences) > len(skipped):
+                self.stat_update("sentences", value=len(sentences) - len(skipped))
                 self.stat_update("findings", value=len(records))
             if records or self.keep_empty:
                 item.metadata["causemine"] = records

@@ -67,8 +67,9 @@ def _mine_lane(folder: RunFolder, plan: Plan, group: int, lane: int, lanes: int)
         if shard % lanes == lane and not folder.has_shard(group, shard):
             if plan.settings.model_hash() != plan.model_hash:
                 raise CausemineError("the model has changed since the run began")
-            tally = Tally()
-            folder.write_shard(group, shard, plan.settings.mine(map(itemgetter(1), numbered), tally), tally)
+            tally, refusals = Tally(), list[ReadError]()
+            sentences = plan.settings.mine(map(itemgetter(1), numbered), tally, refusals.append)
+            folder.write_shard(group, shard, sentences, tally, refusals)
     folder.end_group(group, shard + 1, error_counts.total(), errors, notes)
 
 

@@ -153,13 +153,14 @@ def _edge(cause: Concept, effect: Concept, evidence: list[Evidence]) -> Edge:
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Merging makes millions of objects and no cycles; looking for cycles among them took a quarter of its time."""
-    was_on = gc.isenabled()
+    if not gc.isenabled():  # left alone, or a second thread could turn it off just after the first turned it back on
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()
 
 
 def _uncapitalised(text: str, proper_nouns: set[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from fastapi import HTTPException, UploadFile
 
-from causemine.errors import WriteError
+from causemine.errors import ReadError, WriteError
 from causemine.graph import CausalGraph
 from causemine.miner import Miner, Tally
 from causemine.readers import read_stream
@@ -24,21 +24,18 @@ def make_report(miner: Miner, limits: Limits, text: str, files: list[UploadFile]
     problems: list[str] = []
     tally = Tally()
 
+    def on_error(error: ReadError) -> None:
+        problems.append(str(error))
+
     def read_all() -> Iterator[Document]:
         if text.strip():
             yield Document(text, "pasted text", "pasted text")
         for name, upload in _named(files):  # a client's name for a file is a label, never a path
-            yield from read_stream(
-                upload.file,
-                name,
-                text_column=column,
-                on_note=notes.append,
-                on_error=lambda error: problems.append(str(error)),
-            )
+            yield from read_stream(upload.file, name, text_column=column, on_note=notes.append, on_error=on_error)
 
     # Reading is far quicker than mining, so all is read first, and too much is refused at once.
     documents = list(_within(limits, read_all()))
-    graph = CausalGraph(miner.extract_many(documents, keep_all=True, tally=tally))
+    graph = CausalGraph(miner.extract_many(documents, keep_all=True, tally=tally, on_error=on_error))
     with TemporaryDirectory(prefix="causemine-") as folder:
         try:
             write(graph.sentences, Path(folder, "findings.xlsx"))
