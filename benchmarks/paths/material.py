@@ -23,7 +23,9 @@ Inputs = dict[str, Path]
 
 SENTENCE = "Sales fell because the port closed."
 _MOST_FROM_A_FILE = 500
-_TINY = re.compile(r"(?=.{,100}$)[A-Z].* [a-z]+ [a-z]+ .*\.")  # short, and plainly prose: a file without any is an error
+_TINY = re.compile(
+    r"(?=.{,100}$)[A-Z].* [a-z]+ [a-z]+ .*\."
+)  # short, and plainly prose: a file without any is an error
 _SENTENCES_IN_PARAGRAPH = 5
 
 make = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "tests/readers/samples.py")))
@@ -77,7 +79,8 @@ class Material:
         self.folder, self.scale = folder, scale
         by_file, pages = defaultdict(list), {}
         for document in causemine.read(*documents, on_error=lambda _: None):
-            by_file[document.source] += _sentences_of(document.text)
+            # Without its stop, a sentence would run into the next one in a paragraph.
+            by_file[document.source] += [text for text in _sentences_of(document.text) if text[-1] in ".!?"]
             pages[document.source] = len({mark.page for mark in document.marks})
         draw = random.Random(0)
         self.sentences = [

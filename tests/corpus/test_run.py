@@ -69,7 +69,7 @@ def test_shards_in_order_are_what_extract_gives_with_any_number_of_workers(mine,
 
 def test_one_large_file_is_shared_out_but_many_files_are_each_read_once(tmp_path, write_rows):
     [file] = find_inputs([str(write_rows(tmp_path / "a.jsonl", 1))], tmp_path / "out", pytest.fail, print)
-    large = replace(file, size=10**8)
+    large = file._replace(size=10**8)
     assert plans.Plan.make([large], DEFAULTS).tasks([0], 2) == [(0, 0, 2), (0, 1, 2)]
     assert plans.Plan.make([large] * 8, DEFAULTS).tasks(list(range(8)), 2) == [(group, 0, 1) for group in range(8)]
 

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,7 @@ class RunFolder:
         """Record a new run's plan, or return the recorded plan if this one agrees with it."""
         if not (self.path / "run.json").exists():
             private = any(file.has_secret for group in plan.groups for file in group)
-            _save(self.path / "run.json", {"format_version": FORMAT_VERSION, **asdict(plan)}, private=private)
+            _save(self.path / "run.json", {"format_version": FORMAT_VERSION, **plan.to_dict()}, private=private)
             return plan
         recorded = self.plan()
         if changes := plan.changes_since(recorded):

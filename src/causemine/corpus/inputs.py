@@ -2,26 +2,28 @@
 
 import errno
 import glob
+import hashlib
+import os
 import re
+import stat
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from causemine.errors import CausemineError, ReadError, UsageError
 from causemine.readers import find_files, read_file
 from causemine.records import Document
-from causemine.runtime.folder import file_hash
 
+_URL = re.compile(r"[A-Za-z][\w+.-]+(?:://|::)")
 _HASHED_BYTES = 64 * 1024 * 1024  # hashing a whole crawl on one machine would take longer than mining it on many
 _VERSION_KEYS = ("ETag", "etag", "Last-Modified", "LastModified", "last_modified", "mtime", "blob_id", "CRC")
 _PASSING_FAULTS = {errno.EIO, errno.ESTALE, errno.ENOSPC, errno.ENOMEM, errno.ENOENT, errno.EACCES, errno.ETIMEDOUT}
 
 
-@dataclass(frozen=True, slots=True)
-class Input:
+class Input(NamedTuple):
     source: str  # as results name it
     location: str  # an absolute path or a URL
     size: int
@@ -29,7 +31,7 @@ class Input:
 
     @property
     def has_secret(self) -> bool:
-        return self.location != _without_secrets(self.location)
+        return is_url(self.location) and self.location != _without_secrets(self.location)
 
     def documents(
         self, text_column: str | None, on_error: Callable[[ReadError], None], on_note: Callable[[str], None]
@@ -49,23 +51,25 @@ class Input:
     @contextmanager
     def _on_disk(self) -> Iterator[Path]:
         if not is_url(self.location):
-            self._expect(_local(Path(self.location)))
-            yield Path(self.location)
+            file = Path(self.location)
+            self._expect(*_measured(file))
+            yield file
             return
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, _file_name(self.location))
             with _remote(self.location, self.source) as (system, path):
-                self._expect(_described(self.location, system.info(path)))
+                found = _described(self.location, system.info(path))
+                self._expect(found.size, found.stamp)
                 system.get_file(path, str(copy))
             yield copy
 
-    def _expect(self, found: "Input") -> None:
-        if (found.size, found.stamp) != (self.size, self.stamp):
+    def _expect(self, size: int, stamp: str) -> None:
+        if (size, stamp) != (self.size, self.stamp):
             raise CausemineError(f"{self.source} has changed since the run began")
 
 
 def is_url(name: str) -> bool:
-    return bool(re.match(r"[A-Za-z][\w+.-]+(?:://|::)", name))
+    return bool(_URL.match(name))
 
 
 def find_inputs(
@@ -86,22 +90,32 @@ def find_inputs(
 def _local_files(
     name: str, output: Path, on_error: Callable[[ReadError], None], on_note: Callable[[str], None]
 ) -> Iterator[Input]:
+    # Paths are strings here, and each folder is resolved once, because pathlib would outweigh mining a small file.
+    real_folder = cache(os.path.realpath)
+    inside_output = os.path.join(output, "")  # noqa: PTH118
     for path in find_files([name], on_error, on_note):
-        if path.resolve().is_relative_to(output):
-            continue
-        if path.exists() and not path.is_file():
-            raise UsageError(f"a corpus run must be able to read its input again, and {path} is not a regular file")
+        folder, file = os.path.split(path)
+        # The name is kept as it is, because a link's target may lack the extension that tells the format.
+        location = os.path.join(real_folder(folder), file)  # noqa: PTH118
         try:
-            yield _local(path)
+            if not (os.path.realpath(location) if path.is_symlink() else location).startswith(inside_output):
+                yield Input(str(path), location, *_measured(path))
         except OSError as error:
             on_error(ReadError(str(path), error.strerror or str(error)))
 
 
-def _local(path: Path) -> Input:
+def _measured(path: Path) -> tuple[int, str]:
+    """A local file's size and stamp."""
     status = path.stat()
-    stamp = file_hash(path) if status.st_size <= _HASHED_BYTES else f"modified at {status.st_mtime_ns}"
-    # The name is kept as it is, because a link's target may lack the extension that tells the format.
-    return Input(str(path), str(path.parent.resolve() / path.name), status.st_size, stamp)
+    if not stat.S_ISREG(status.st_mode):
+        raise UsageError(f"a corpus run must be able to read its input again, and {path} is not a regular file")
+    if status.st_size > _HASHED_BYTES:
+        return status.st_size, f"modified at {status.st_mtime_ns}"
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        while data := file.read(1 << 16):  # hashlib.file_digest takes twice as long over a small file
+            digest.update(data)
+    return status.st_size, digest.hexdigest()
 
 
 def _remote_files(url: str) -> list[Input]:

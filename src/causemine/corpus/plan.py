@@ -37,6 +37,15 @@ class Plan:
             room -= file.size
         return cls(version("causemine"), settings, settings.model_hash(), shard_chars, tuple(map(tuple, groups)))
 
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "causemine": self.causemine,
+            "settings": asdict(self.settings),
+            "model_hash": self.model_hash,
+            "shard_chars": self.shard_chars,
+            "groups": [[file._asdict() for file in group] for group in self.groups],
+        }
+
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         groups = tuple(tuple(Input(**file) for file in group) for group in fields["groups"])
