@@ -1,5 +1,6 @@
 """A sentence cut into plain text, causes, cue and effects: what the report and a notebook both show."""
 
+from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING, Literal
 
@@ -7,6 +8,9 @@ if TYPE_CHECKING:
     from causemine.records import Relation, Sentence
 
 Role = Literal["", "cause", "cue", "effect"]
+
+_LONGEST_QUOTE = 5000  # characters
+_CONTEXT = 200  # on each side of the relation, in a longer sentence
 
 # Inline and translucent, because notebooks strip style sheets and come in light and dark.
 _STYLES = {
@@ -16,8 +20,29 @@ _STYLES = {
 }
 
 
+def excerpt(sentence: "Sentence", relation: "Relation") -> "Sentence":
+    """The sentence, or if it is very long, the part around the relation. "…" stands for the rest.
+
+    A text without stops is one sentence with many relations, and quoting all of it for each would grow as its square.
+    """
+    text = sentence.text
+    if len(text) <= _LONGEST_QUOTE:
+        return sentence
+    spans = (span for each in (relation.cue, *relation.causes, *relation.effects) if each for span in (each, each.via))
+    inside = [span for span in spans if span and sentence.start <= span.start < sentence.end]
+    if not inside:
+        return sentence
+    first = max(min(span.start for span in inside) - sentence.start - _CONTEXT, 0)
+    last = max(span.end for span in inside) - sentence.start + _CONTEXT
+    opening = "…" * (first > 0)
+    text = opening + text[first:last] + "…" * (last < len(text))
+    start = sentence.start + first - len(opening)
+    return replace(sentence, start=start, end=start + len(text), text=text)
+
+
 def pieces(sentence: "Sentence", relation: "Relation") -> list[tuple[str, Role]]:
     """The sentence's text in order, with any span from a neighbouring sentence before or after it."""
+    sentence = excerpt(sentence, relation)
     spans: list[tuple[int, int, str, Role]] = []
     roles: dict[Role, tuple] = {"cause": relation.causes, "effect": relation.effects, "cue": (relation.cue,)}
     for role, group in roles.items():

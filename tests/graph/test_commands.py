@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import networkx
 import pytest
@@ -172,3 +173,25 @@ def test_graphml_reads_back_as_the_networkx_graph(sentences, tmp_path, count):
     read, made = networkx.read_graphml(tmp_path / "g.graphml"), graph.to_networkx()
     assert (read.is_directed(), len(read.edges)) == (True, count)
     assert (dict(read.nodes), dict(read.edges)) == (dict(made.nodes), dict(made.edges))
+
+
+@pytest.mark.parametrize("name", ["graph.json", "graph.graphml", "graph.csv", "sheet.csv", "report.html"])
+def test_output_for_a_run_on_sentence_grows_no_faster_than_it(claim, tmp_path, name):
+    def written(count):
+        relations, text = [], ""
+        for number in range(count):
+            clause = claim(
+                f"and then {{plant{number} closed}} <because> [port{number} flooded] " + "in the spring " * 5
+            )
+            relations.append(clause.relations[0].shifted(len(text)))
+            text += clause.text
+        sentence = replace(clause, text=text, end=len(text), relations=tuple(relations))
+        path = tmp_path / name
+        CausalGraph([sentence]).write(path) if name.startswith("graph") else write([sentence], path)
+        return text, path.read_text(encoding="utf-8")
+
+    (_, small), (text, large) = written(100), written(400)
+    assert len(large) < 4.5 * len(small)
+    assert "port399 flooded" in large
+    assert "…" in large
+    assert (text.strip() in large) == (name == "sheet.csv")

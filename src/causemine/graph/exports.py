@@ -12,6 +12,7 @@ from causemine.errors import UsageError
 from causemine.files import replacing
 from causemine.graph.edges import Edge, Evidence
 from causemine.graph.merging import Concept
+from causemine.highlight import excerpt
 
 if TYPE_CHECKING:
     import networkx
@@ -75,7 +76,7 @@ def edge_dict(edge: Edge) -> dict[str, Any]:
 
 def citation(evidence: Evidence) -> str:
     """Opens with a quotation mark, so that no spreadsheet takes a sentence or a file name for a formula."""
-    sentence = evidence.sentence
+    sentence = excerpt(evidence.sentence, evidence.relation)
     place = [
         sentence.document or sentence.source,
         f"page {sentence.page}" if sentence.page else "",
@@ -87,7 +88,8 @@ def citation(evidence: Evidence) -> str:
 def _quote(evidence: Evidence) -> dict[str, Any]:
     sentence, relation, *reading = evidence
     return {
-        **{field: getattr(sentence, field) for field in ("text", "source", "document", "page", "start", "end")},
+        "text": excerpt(sentence, relation).text,
+        **{field: getattr(sentence, field) for field in ("source", "document", "page", "start", "end")},
         "status": relation.status,
         "score": relation.score,
         **dict(zip(Evidence._fields[2:], reading, strict=True)),

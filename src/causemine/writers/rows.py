@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
+from causemine.highlight import excerpt
 from causemine.records import Relation, Sentence, Span
 
 COLUMNS: dict[str, type] = {
@@ -50,7 +51,9 @@ def pairs(sentences: Iterable[Sentence]) -> Iterator[dict[str, Any]]:
             yield {name: value for name, value in row.items() if name not in _NO_PAIR}
         elif not sentence.relations:
             yield row
-        for relation in sentence.relations or ():
+        for number, relation in enumerate(sentence.relations or ()):
+            if number and (quoted := excerpt(sentence, relation)) is not sentence:  # the first rows hold all of it
+                row["sentence"] = _one_line(quoted.text)
             for cause, effect in product(relation.causes or (None,), relation.effects or (None,)):
                 yield row | _pair(relation, cause, effect)
 
