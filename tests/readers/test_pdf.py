@@ -82,3 +82,16 @@ def test_threads(make, tmp_path):
     with ThreadPoolExecutor(4) as pool:
         results = set(pool.map(lambda _: next(read_file(tmp_path / "a.pdf")).text, range(12)))
     assert [result.split() for result in results] == [text.split() * 40]
+
+
+def test_a_name_that_starts_with_a_tilde(make, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~draft.pdf").write_bytes(make.pdf([column(LEFT)]))
+    assert "The harvest failed" in next(read_file("~draft.pdf")).text
+
+
+def test_a_file_whose_pages_are_all_damaged_is_not_called_a_scan(make, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(make.pdf([column(LEFT)]).replace(b"Kids[6 0 R]", b"Kids[9 0 R]"))
+    errors = []
+    assert not list(read_file(tmp_path / "a.pdf", on_error=errors.append))
+    assert "damaged" in str(*errors)

@@ -24,21 +24,24 @@ _LINE = re.compile(r"\S(?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")  # U+FFFE stands 
 _WORD = re.compile(r"[A-Za-z]{3}")
 _BOLD = re.compile(rb"bold|black|demi|medi|cmbx|-bd", re.IGNORECASE)
 _SCAN_CHARACTERS = 50  # a scan may carry a stamp or a page number as text
+_SCANNED = "no text layer, needs OCR (ocrmypdf can add one)"
+_DAMAGED = "the file is damaged or is not a PDF; copy or download it again"
 
 
 def read_document(source: Source) -> Document:
     with source.as_file() as path, _PDFIUM:
         try:
-            with pypdfium2.PdfDocument(path) as document:
+            # Absolute, or pypdfium2 takes "~draft.pdf" for a user's home folder.
+            with pypdfium2.PdfDocument(path.absolute()) as document:
                 pages, scanned, damaged = _read_pages(source, document)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
                 raise source.error("the PDF is password-protected; save a copy without the password") from error
-            raise source.error("the file is damaged or is not a PDF; copy or download it again") from error
+            raise source.error(_DAMAGED) from error
     if not any(page.lines for page in pages):
-        raise source.error("no text layer, needs OCR (ocrmypdf can add one)")
+        raise source.error(_DAMAGED if damaged and not scanned else _SCANNED)
     if scanned:
-        source.report(f"{_page_list(scanned)}: no text layer, needs OCR (ocrmypdf can add one); the rest was read")
+        source.report(f"{_page_list(scanned)}: {_SCANNED}; the rest was read")
     if damaged:
         source.report(f"{_page_list(damaged)}: damaged; the rest was read")
     text, marks = assemble(page_blocks(lines_in_order(pages)), guess_headings=True)
@@ -52,14 +55,15 @@ def _read_pages(source: Source, document: Any) -> tuple[list[Page], list[int], l
         try:
             page = document[number - 1]
             characters = page.get_textpage()
-        except pypdfium2.PdfiumError:
+            text = characters.get_text_range()
+            is_scan = len(text.strip()) < _SCAN_CHARACTERS and _is_picture(page)
+        except (pypdfium2.PdfiumError, RecursionError):  # pypdfium2 recurses over each unmapped character at an end
             damaged.append(number)
             continue
-        text = characters.get_text_range()
         size += len(text)
         if size > limits.MARKUP_BYTES:
             raise source.error(limits.too_large("the text", limits.MARKUP_BYTES))
-        if len(text.strip()) < _SCAN_CHARACTERS and _is_picture(page):
+        if is_scan:
             scanned.append(number)
         else:
             width, height = page.get_size()
