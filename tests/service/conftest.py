@@ -4,9 +4,9 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-import uvicorn
 
 from causemine.service import Limits, create_app
+from causemine.service.server import Server
 
 
 @pytest.fixture
@@ -16,8 +16,7 @@ def serve(miner):
 
         def start(**limits):
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            app = create_app(miner, limits=Limits(**limits))
-            server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+            server = Server(create_app(miner, limits=Limits(**limits)))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)

@@ -1,8 +1,15 @@
 import gzip
+import json
+import re
+import signal
 import socket
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import httpx
 import pytest
 
 from causemine.service.schemas import Results, Sentence
@@ -131,6 +138,24 @@ def test_load_beyond_the_queue_is_shed_until_a_client_leaves(serve):
     wait_for_status(client, 200)
 
 
+def test_work_stops_when_its_client_leaves(serve, miner, monkeypatch):
+    seen, read = [], miner.model.read
+    monkeypatch.setattr(miner.model, "read", lambda texts, threshold: seen.extend(texts) or read(texts, threshold))
+    client = serve(running=1)
+    body = json.dumps({"texts": [CAUSAL] * 10_000}).encode()
+    with begin_request(client, len(body)) as connection:
+        connection.sendall(body)
+        while not seen:
+            time.sleep(0.01)
+    assert client.post("/extract", json={"texts": [CAUSAL]}).json()["results"][0]
+    assert len(seen) < 10_000
+
+
+def test_work_may_take_longer_than_sending_the_body_may(serve):
+    answer = serve(body_seconds=0.2).post("/extract", json={"texts": [CAUSAL] * 500}).json()
+    assert len(answer["results"]) == 500
+
+
 def test_a_stalled_client_loses_its_place(serve):
     with begin_request(serve(body_seconds=0.2), 10) as connection:
         assert connection.recv(100).startswith(b"HTTP/1.1 408")
@@ -159,3 +184,20 @@ def test_a_bad_file_is_named_and_the_rest_are_done(serve):
 def test_unreadable_input_is_never_reported_as_no_findings(serve):
     answer = serve().post("/report", data={"text": TEXTS[2]}).json()
     assert (answer["content"], answer["problems"]) == (None, ["1 skipped (not English)"])
+
+
+def test_ctrl_c_does_not_wait_for_a_long_request():
+    def hear_ctrl_c():  # a shell's background job ignores it
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    line = [sys.executable, "-m", "causemine", "serve", "--port", "0", "--threads", "1"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as server:
+        url = re.search(r"http://\S+", server.stderr.readline())[0]
+        body = json.dumps({"texts": [CAUSAL] * 10_000}).encode()
+        with httpx.Client(base_url=url, trust_env=False) as client, begin_request(client, len(body)) as connection:
+            connection.sendall(body)
+            client.post("/extract", json={"texts": [CAUSAL]})
+            server.send_signal(signal.SIGINT)
+            with suppress(ConnectionResetError):
+                assert connection.recv(100) == b""
+        assert (server.stderr.read(), server.wait()) == ("", 130)

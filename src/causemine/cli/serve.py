@@ -25,13 +25,12 @@ def serve(
 
     with needs_extra("serve"):
         import python_multipart  # noqa: F401  # FastAPI would only miss it later, and say so less clearly
-        import uvicorn
 
         from causemine.service import create_app
         from causemine.service.guard import LOOPBACK_NAMES
+        from causemine.service.server import Server
 
     miner = load(model, threshold=threshold, threads=threads, device=device)
-    miner.detect("The first text is slow because it loads the sentence splitter.")
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -44,6 +43,6 @@ def serve(
         hosts = LOOPBACK_NAMES | {name, host.lower()} if ip_address(address).is_loopback else None
         if hosts is None:
             say("Anyone who can reach this address can use the service: it asks for no password.")
-        config = uvicorn.Config(create_app(miner, hosts=hosts), log_level="warning", ws="none", server_header=False)
+        server = Server(create_app(miner, hosts=hosts))
         say(f"Serving on http://{name}:{port} (Ctrl-C stops it)")
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

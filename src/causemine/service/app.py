@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Annotated, Any
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter
 from fastapi import FastAPI, File, Form, HTTPException, Request, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
@@ -17,7 +17,10 @@ from causemine.service import schemas
 from causemine.service.guard import LOOPBACK_NAMES, Guard
 from causemine.service.limits import Limits
 from causemine.service.uploads import make_report
+from causemine.service.work import on_a_thread, while_wanted
 from causemine.writers.jsonl import to_json
+
+Method = Callable[..., Iterable[Sentence]]
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.Problem, "description": description}
@@ -47,13 +50,13 @@ def create_app(miner: Miner, *, limits: Limits | None = None, hosts: frozenset[s
         connect="'self'",
     )
 
-    async def answer(work: Callable[[], dict[str, Any]]) -> Response:
-        return await to_thread.run_sync(lambda: _json(work()), limiter=running)
+    async def answer(request: Request, work: Callable[[], dict[str, Any]]) -> Response:
+        return await on_a_thread(lambda: _json(work()), request, running)
 
-    async def mine(method: Callable[..., Iterable[Sentence]], request: schemas.ExtractRequest) -> Response:
-        if len(request.texts) > limits.texts:
+    async def mine(request: Request, method: Method, asked: schemas.ExtractRequest) -> Response:
+        if len(asked.texts) > limits.texts:
             raise HTTPException(413, f"there are over {limits.texts:,} texts; send fewer at a time")
-        return await answer(lambda: _by_text(method(request.texts, keep_all=True, split=request.split), request))
+        return await answer(request, partial(_by_text, method, asked))
 
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
     async def index() -> str:
@@ -65,17 +68,18 @@ def create_app(miner: Miner, *, limits: Limits | None = None, hosts: frozenset[s
         return schemas.Health(status="ok", tasks=list(miner.tasks))
 
     @app.post("/extract", response_model=schemas.Results, responses=_REFUSALS)
-    async def extract(request: schemas.ExtractRequest) -> Response:
+    async def extract(request: Request, asked: schemas.ExtractRequest) -> Response:
         """Causal sentences, with their cues, causes and effects."""
-        return await mine(miner.extract_many, request)
+        return await mine(request, miner.extract_many, asked)
 
     @app.post("/detect", response_model=schemas.Results, responses=_REFUSALS)
-    async def detect(request: schemas.DetectRequest) -> Response:
+    async def detect(request: Request, asked: schemas.DetectRequest) -> Response:
         """Scores only."""
-        return await mine(partial(miner.detect_many, task=request.task), request)
+        return await mine(request, partial(miner.detect_many, task=asked.task), asked)
 
     @app.post("/report", response_model=schemas.Report, responses=_REFUSALS)
     async def report(
+        request: Request,
         text: Annotated[str, Form()] = "",
         files: Annotated[list[UploadFile], File()] = [],  # noqa: B006  # FastAPI copies it
         text_column: Annotated[str, Form(description="A table's column of text, if it is not found.")] = "",
@@ -85,7 +89,7 @@ def create_app(miner: Miner, *, limits: Limits | None = None, hosts: frozenset[s
             raise HTTPException(422, "send some text or at least one file")
         if len(files) > limits.upload_files:
             raise HTTPException(413, f"there are over {limits.upload_files} files; send fewer at a time")
-        return await answer(partial(make_report, miner, limits, text, files, text_column or None))
+        return await answer(request, partial(make_report, miner, limits, text, files, text_column or None))
 
     @app.exception_handler(CausemineError)
     async def explain(_: Request, error: CausemineError) -> Response:
@@ -100,14 +104,14 @@ def create_app(miner: Miner, *, limits: Limits | None = None, hosts: frozenset[s
     return app
 
 
-def _by_text(sentences: Iterable[Sentence], request: schemas.ExtractRequest) -> dict[str, Any]:
-    results: list[list[dict[str, Any]]] = [[] for _ in request.texts]
+def _by_text(method: Method, asked: schemas.ExtractRequest) -> dict[str, Any]:
+    results: list[list[dict[str, Any]]] = [[] for _ in asked.texts]
     skipped = []
-    for sentence in sentences:
+    for sentence in while_wanted(method(asked.texts, keep_all=True, split=asked.split)):
         index = int(sentence.document)  # the miner names a bare text by its place in the stream
         if sentence.skipped:
             skipped.append({"index": index, "reason": sentence.skipped})
-        if request.keep_all or sentence.has_finding:
+        if asked.keep_all or sentence.has_finding:
             results[index].append(sentence.to_dict())
     return {"results": results, "skipped": skipped}
 

@@ -1,5 +1,7 @@
 """What a request must pass before any work is done for it."""
 
+import math
+
 import anyio
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
@@ -68,7 +70,7 @@ class Guard:
         received = 0
 
         async def receive_within_limits() -> Message:
-            nonlocal received
+            nonlocal received, deadline
             with anyio.CancelScope(deadline=deadline) as wait:
                 message = await receive()
             if wait.cancelled_caught:
@@ -76,6 +78,8 @@ class Guard:
             received += len(message.get("body", b""))
             if received > limit:
                 raise _too_large(limit)
+            if not message.get("more_body"):
+                deadline = math.inf  # all that can come now is word that the client has left
             return message
 
         return receive_within_limits

@@ -16,6 +16,7 @@ from causemine.records import Document
 from causemine.report.content import report_content
 from causemine.report.page import report_page
 from causemine.service.limits import Limits
+from causemine.service.work import while_wanted
 from causemine.writers import write
 
 
@@ -35,7 +36,7 @@ def make_report(miner: Miner, limits: Limits, text: str, files: list[UploadFile]
 
     # Reading is far quicker than mining, so all is read first, and too much is refused at once.
     documents = list(_within(limits, read_all()))
-    graph = CausalGraph(miner.extract_many(documents, keep_all=True, tally=tally, on_error=on_error))
+    graph = CausalGraph(while_wanted(miner.extract_many(documents, keep_all=True, tally=tally, on_error=on_error)))
     with TemporaryDirectory(prefix="causemine-") as folder:
         try:
             write(graph.sentences, Path(folder, "findings.xlsx"))
