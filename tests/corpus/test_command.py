@@ -91,3 +91,9 @@ def test_a_folder_that_cannot_be_made_is_named(command, example, tmp_path):
     (tmp_path / "file").touch()
     result = command("corpus", example, "-o", "file/run")
     assert (result.returncode, f"cannot write in {tmp_path / 'file/run'}" in result.stderr) == (1, True)
+
+
+def test_a_temporary_folder_too_long_for_a_socket(command, example, tmp_path):
+    (folder := tmp_path / ("long" * 30)).mkdir()
+    result = command("corpus", example, "-o", "run", "--fast", env=os.environ | {"TMPDIR": str(folder)})
+    assert (result.returncode, "1 shard in run" in result.stderr) == (0, True)

@@ -5,7 +5,7 @@ import io
 import json
 import shutil
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import fsspec
 import pytest

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import signal
 import tracemalloc
 from datetime import date
 from decimal import Decimal
@@ -101,3 +102,17 @@ JSON = st.recursive(
 def test_json_round_trip(result, text, value):
     sentence = result(text=text, metadata={"value": value})
     assert Sentence.from_dict(written(sentence)) == sentence
+
+
+def test_ctrl_c_inside_duckdb_is_still_ctrl_c(tmp_path, result, monkeypatch):
+    endless = '"0", (SELECT sum(hash(i)) FROM range(1000000000000) AS t(i)) AS endless'
+    monkeypatch.setattr("causemine.writers.parquet._quoted", lambda name: endless if name == "source" else f'"{name}"')
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(1)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            write([result()], tmp_path / "out.parquet")
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, earlier)
+    assert not list(tmp_path.iterdir())

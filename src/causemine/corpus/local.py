@@ -8,11 +8,14 @@ import select
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+_LONGEST_SOCKET_FOLDER = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +44,23 @@ def _run_executor(attempt: Path, tasks: int, workers: int) -> None:
 
     from causemine.corpus.worker import ShardWriter
 
+    _keep_socket_path_short()
     threading.Thread(target=_stop_on_any_death, args=(attempt,), daemon=True).start()
     start_method = "fork" if sys.platform == "linux" else "spawn"  # a fork need not import everything again
     LocalPipelineExecutor(
         [ShardWriter(attempt)], tasks, workers, str(attempt), skip_completed=False, start_method=start_method
     ).run()
+
+
+def _keep_socket_path_short() -> None:
+    """The executor opens a Unix socket in the temporary folder, and such a path may have only about 100 bytes."""
+    from multiprocess.util import get_temp_dir
+
+    usual = tempfile.gettempdir()
+    if len(os.fsencode(usual)) > _LONGEST_SOCKET_FOLDER:
+        tempfile.tempdir = "/tmp"
+        get_temp_dir()  # it keeps its first answer
+        tempfile.tempdir = usual
 
 
 def _stop_on_any_death(attempt: Path) -> None:

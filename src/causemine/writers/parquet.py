@@ -49,6 +49,10 @@ def write_parquet(sentences: Iterable[Sentence], path: Path) -> None:
                 )
         except duckdb.Error as error:
             raise WriteError(f"cannot write Parquet in {path.parent}: {error}") from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # what DuckDB turns Ctrl-C into
+                raise KeyboardInterrupt from None
+            raise
 
 
 def _sql_type(kinds: set[type]) -> str:
