@@ -10,13 +10,13 @@ from benchmarks.paths.tables import COST_COLUMNS, Tables, measured
 from causemine.writers import EXTENSIONS
 
 # The large inputs. Each takes several seconds, and all of them together some minutes.
-ENCODER_SENTENCES = 4_000
-FAST_SENTENCES = 100_000
-FORMAT_SENTENCES = 20_000
+ENCODER_SENTENCES = 3_000
+FAST_SENTENCES = 80_000
+FORMAT_SENTENCES = 16_000
 RUN_ON_CHARACTERS = 20_000
 GRAPH_RELATIONS = 100_000
 REPORT_RELATIONS = 20_000
-TRAINING_ROWS = 200
+TRAINING_ROWS = 160
 
 
 def _compare(tables: Tables, feature: str, inputs: Inputs, large: tuple[int, str], ways: dict[str, Way]) -> None:

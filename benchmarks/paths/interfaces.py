@@ -21,7 +21,7 @@ from benchmarks.paths.programs import Program, Work
 
 COMMAND = [sys.executable, "-m", "causemine"]
 _REQUEST_CHARACTERS = 2_000_000  # well within the service's limit, even as UTF-8
-_REPEATS, _ENOUGH_SECONDS = 5, 1.0
+_REPEATS, _ENOUGH_SECONDS = 5, 0.6
 # A child's peak memory starts at its parent's, so a small process stands between this one and the command.
 _LAUNCHER = (
     "import resource, subprocess, sys, time; began = time.perf_counter();"

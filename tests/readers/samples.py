@@ -1,4 +1,4 @@
-"""Small writers of each format, for the tests and for benchmarks/readers.py."""
+"""Small writers of each format, for the tests and for benchmarks/paths."""
 
 import csv
 import io

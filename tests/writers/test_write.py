@@ -7,6 +7,8 @@ from datetime import date
 from decimal import Decimal
 from types import MappingProxyType
 
+import numpy
+import pandas
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -116,3 +118,8 @@ def test_ctrl_c_inside_duckdb_is_still_ctrl_c(tmp_path, result, monkeypatch):
         signal.alarm(0)
         signal.signal(signal.SIGALRM, earlier)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_report_takes_metadata_that_cannot_be_compared(tmp_path, result):
+    write([result(metadata={"vector": numpy.array([7, 8]), "year": pandas.NA})], tmp_path / "out.html")
+    assert "[7 8]" in (tmp_path / "out.html").read_text(encoding="utf-8")

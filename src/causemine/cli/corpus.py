@@ -44,17 +44,17 @@ def corpus(
     began = time.perf_counter()
     with needs_extra("corpus"):
         import datatrove  # noqa: F401
+    from causemine.cli.job import chosen_model
     from causemine.corpus.inputs import find_inputs, is_url
     from causemine.corpus.plan import Plan
     from causemine.corpus.settings import Settings
     from causemine.runtime.loading import NAMES
 
-    if fast and model not in NAMES:
-        raise UsageError("--fast is a bundled model of its own: give --fast or --model, not both")
+    model = chosen_model(model, fast)
     if is_url(output):
         raise UsageError("the output must be a folder on a local or mounted disk, where shards can appear atomically")
     executor = _executor(workers, slurm, sbatch or [])
-    model = "fast" if fast else model if model in NAMES else str(Path(model).resolve())
+    model = model if model in NAMES else str(Path(model).resolve())
     settings = Settings(model, detect, task, threshold, keep_all, not no_split, text_column, device)
     # Fail on a wrong model or task now. A login node need not have the GPU that the workers will use.
     (replace(settings, device="cpu") if slurm else settings).mine([])
@@ -105,7 +105,7 @@ def _run(plan: "Plan", path: Path, executor: "Executor") -> dict[str, Any]:
 
 
 def _report(stats: dict[str, Any], output: str, seconds: float) -> None:
-    from causemine.cli.job import plural, summary_parts
+    from causemine.cli.summary import plural, summary_parts
     from causemine.miner import Tally
 
     for messages in (stats["notes"], [f"causemine: {error}" for error in stats["errors"]]):

@@ -3,7 +3,6 @@ from typing import Annotated
 from typer import Option
 
 from causemine.cli import options
-from causemine.errors import UsageError
 
 
 def detect(
@@ -21,13 +20,11 @@ def detect(
     device: options.Device = "cpu",
 ) -> None:
     """Score sentences, without finding spans."""
-    from causemine.cli.job import Job
+    from causemine.cli.job import Job, chosen_model
     from causemine.filters import select
     from causemine.miner import load
 
-    if fast and model not in ("default", "fast"):
-        raise UsageError("--fast is a bundled model of its own: give --fast or --model, not both")
-    miner = load("fast" if fast else model, threshold=threshold, threads=threads, device=device)
+    miner = load(chosen_model(model, fast), threshold=threshold, threads=threads, device=device)
     job = Job(inputs, output, text_column)
     sentences = job.mine(miner.detect_many, task=task, keep_all=keep_all, split=not no_split)
     job.deliver(select(sentences, unique=unique))

@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from causemine.cli.messages import Faults, printing_results, say
+from causemine.cli.summary import counts, summary_parts
+from causemine.errors import UsageError
 from causemine.files import protect_inputs
 from causemine.miner import Tally
 from causemine.readers import find_files, read, read_file
 from causemine.records import Document, Sentence
+from causemine.runtime.loading import NAMES
 from causemine.writers import output_format, write
 from causemine.writers.jsonl import write_lines
 
@@ -84,17 +87,7 @@ class Job:
         return "; ".join(parts)
 
 
-def summary_parts(tally: Tally, seconds: float, read_errors: int) -> list[str]:
-    return [
-        f"{counts(tally)} from {plural(tally.documents, 'document')}, in {seconds:.1f} s",
-        *(f"{count:,} skipped ({reason})" for reason, count in tally.skipped.items()),
-        *([plural(read_errors, "read error")] if read_errors else []),
-    ]
-
-
-def counts(tally: Tally) -> str:
-    return f"{plural(tally.findings, 'finding')} in {plural(tally.sentences, 'sentence')}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def chosen_model(model: str, fast: bool) -> str:
+    if fast and model not in NAMES:
+        raise UsageError("--fast is a bundled model of its own: give --fast or --model, not both")
+    return "fast" if fast else model

@@ -23,7 +23,9 @@ def report_content(graph: CausalGraph) -> dict[str, Any]:
         identity = (sentence.source, sentence.document)
         if identity not in document_numbers:
             document_numbers[identity] = len(documents)
-            columns = [(str(name), str(value)) for name, value in sentence.metadata.items() if value not in (None, "")]
+            # Compared as text, because arrays and pandas' missing value refuse to be compared.
+            cells = ((str(name), str(value)) for name, value in sentence.metadata.items() if value is not None)
+            columns = [(name, text) for name, text in cells if text]
             source = sources.setdefault(sentence.source.removeprefix(folder), len(sources))
             documents.append((source, sentence.document.removeprefix(folder), columns))
         for relation in sentence.relations or ():
