@@ -1,6 +1,6 @@
 """Results as one HTML page that works offline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from causemine.files import replacing
@@ -10,9 +10,9 @@ from causemine.report.content import report_content
 from causemine.report.page import report_page
 
 
-def write_report(sentences: Iterable[Sentence], path: str | Path) -> None:
+def write_report(sentences: Iterable[Sentence], path: str | Path, *, aliases: Mapping[str, str] | None = None) -> None:
     """Sentences with no finding are not shown, but abbreviations that they define are used."""
-    write_graph_report(CausalGraph(sentences), path)
+    write_graph_report(CausalGraph(sentences, aliases=aliases), path)
 
 
 def write_graph_report(graph: CausalGraph, path: str | Path) -> None:
