@@ -14,7 +14,7 @@ import causemine
 from benchmarks.paths.features import FAST_SENTENCES, REPORT_RELATIONS
 from benchmarks.paths.interfaces import Server, corpus, megabytes, post, serving
 from benchmarks.paths.material import SENTENCE, Material, made_up, write_as
-from benchmarks.paths.tables import Tables, duration
+from benchmarks.paths.tables import Tables, duration, less_start_up
 
 _CLIENTS, _ROUNDS = 50, 5
 _QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
@@ -33,7 +33,8 @@ def workers(material: Material, tables: Tables) -> None:
         folder = material.new("rows").parent
         for number in range(files):
             write_as(rows[number::files], folder / f"{number}.jsonl")
-        one, two = (count / max(corpus(f"--fast --workers {n}")(folder).seconds - start_up, 1e-6) for n in (1, 2))
+        runs = [corpus(f"--fast --workers {number}")(folder) for number in (1, 2)]
+        one, two = (count / less_start_up(run.seconds, start_up) for run in runs)
         figure = f"{one:,.0f} and {two:,.0f} ({two / one:.2f}x)"
         _figure(tables, f"`corpus --fast` on {count:,} rows in {where}: rows a second, one worker and two", figure)
     _figure(tables, "Core-hours for a billion such rows", f"{1e9 / one / 3600:,.0f}")

@@ -21,6 +21,11 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"
 
 
+def less_start_up(seconds: float, start_up: float) -> float:
+    """Start-up would hide both a slow interface and growth. The floor is for a scale so small that noise is all."""
+    return max(seconds - start_up, seconds / 20)
+
+
 class Tables:
     """Rows are printed as they come. `misses` gathers what was marked."""
 
@@ -75,6 +80,4 @@ class Tables:
         return cost.cpu_seconds if self.cpu_time else cost.seconds
 
     def _work(self, costs: Costs, size: str) -> float:
-        """Less one sentence's time. That is start-up, which would hide both a slow interface and growth."""
-        start_up = self._seconds(costs[ONE]) if ONE in costs else 0
-        return max(self._seconds(costs[size]) - start_up, 1e-6)
+        return less_start_up(self._seconds(costs[size]), self._seconds(costs[ONE]) if ONE in costs else 0)
