@@ -103,7 +103,6 @@ def test_a_terminal_gets_colour_and_no_control_codes_from_the_text(tmp_path):
     (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Sales fell because the [red]port\x1b]0;x\x07 closed."}))
     screen, terminal = pty.openpty()
     environment = {"TERM": "xterm-256color", "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-    environment["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
     subprocess.run(
         [*COMMAND, "extract", tmp_path / "a.jsonl"], stdout=terminal, stderr=terminal, env=environment, check=True
     )
