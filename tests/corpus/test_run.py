@@ -5,7 +5,7 @@ import io
 import json
 import shutil
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import fsspec
 import pytest
@@ -69,7 +69,7 @@ def test_shards_in_order_are_what_extract_gives_with_any_number_of_workers(mine,
 
 def test_one_large_file_is_shared_out_but_many_files_are_each_read_once(tmp_path, write_rows):
     [file] = find_inputs([str(write_rows(tmp_path / "a.jsonl", 1))], tmp_path / "out", pytest.fail, print)
-    large = replace(file, size=10**8)
+    large = file._replace(size=10**8)
     assert plans.Plan.make([large], DEFAULTS).tasks([0], 2) == [(0, 0, 2), (0, 1, 2)]
     assert plans.Plan.make([large] * 8, DEFAULTS).tasks(list(range(8)), 2) == [(group, 0, 1) for group in range(8)]
 
@@ -204,3 +204,17 @@ def test_secrets_in_a_url_stay_out_of_results(mine, tmp_path, write_rows, shards
     assert record["source"] == "memory://store/a.jsonl"
     assert "secret" not in json.dumps(record["document"])
     assert (tmp_path / "out/run.json").stat().st_mode & 0o077 == 0
+
+
+def test_a_sentence_past_the_limit_is_named_as_extract_names_it(mine, tmp_path):
+    (tmp_path / "a.txt").write_text("costs rose because of the rain and " * 10_000 + "wind. Rain caused floods.")
+    stats = mine(tmp_path / "a.txt")
+    assert (stats["findings"], stats["skipped"], stats["error_count"]) == (1, {"too long": 1}, 1)
+    assert "a.txt: the text at character 0 is one sentence" in stats["errors"][0]
+
+
+def test_a_link_into_the_runs_own_folder_is_no_input(mine, tmp_path, write_rows):
+    file = write_rows(tmp_path / "a.jsonl", 1)
+    mine(file)
+    (tmp_path / "link.jsonl.gz").symlink_to(next(tmp_path.glob("out/*.gz")))
+    assert mine(file, tmp_path / "link.jsonl.gz")["files"] == 1
