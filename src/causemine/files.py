@@ -16,7 +16,7 @@ def replacing(path: Path) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise WriteError(f"cannot write {path}: it is not a regular file")
     draft = target.with_name(f".{os.urandom(6).hex()}.partial")
-    try:
+    with write_errors(path):
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.touch()
         try:
@@ -26,6 +26,12 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise WriteError(f"cannot write {path}: {error.strerror or error}") from error
 

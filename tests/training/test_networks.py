@@ -16,6 +16,7 @@ from causemine.training.networks.layers import Bidirectional, Convolution, Dropo
 from causemine.training.networks.mcdn import MCDN
 from causemine.training.recipe import WORD_NETWORKS, Recipe
 
+TOLERANCE = 1e-3 if torch.cuda.is_available() else 1e-4  # cuDNN rounds its products to 10 bits
 SCHEDULE = Schedule(epochs=8, learning_rate=5e-3, batch_size=16)
 VARIANTS = {name: {} for name in (*WORD_NETWORKS, "bert", "distilbert", "roberta", "xlnet")} | {
     "transformer flattened": {"pooling": "flatten", "unknown_words": "trainable"},
@@ -52,14 +53,14 @@ def test_a_sentence_scores_the_same_alone_batched_and_shuffled(trained, raw):
     order = random.Random(0).sample(range(len(raw)), len(raw))
     with torch.no_grad():
         shuffled = trained.forward([trained.views(raw[index]) for index in order]).cpu().numpy()
-    assert trained.logits(raw) == pytest.approx(alone, abs=1e-4)
-    assert shuffled == pytest.approx(alone[order], abs=1e-4)
+    assert trained.logits(raw) == pytest.approx(alone, abs=TOLERANCE)
+    assert shuffled == pytest.approx(alone[order], abs=TOLERANCE)
 
 
 def test_the_exported_model_gives_the_same_scores(trained, raw, tmp_path):
     export(trained, tmp_path, "causal")
     exported = load_folder(tmp_path).logits([example.text for example in raw])
-    assert exported[:, 0] == pytest.approx(trained.logits(raw), abs=1e-4)
+    assert exported[:, 0] == pytest.approx(trained.logits(raw), abs=TOLERANCE)
 
 
 def test_the_marker_matters_only_to_networks_that_are_told_of_it(trained, dataset):

@@ -24,6 +24,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 @pytest.fixture
 def reproduce(make_dataset, glove, encoders, tmp_path, monkeypatch):
     small = make_dataset(12, 4, 4)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))  # vectors of made-up benchmarks must not be kept
     for name in BENCHMARKS:
         monkeypatch.setitem(BENCHMARKS, name, lambda: small)
     for system in ENCODERS:

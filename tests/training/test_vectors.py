@@ -5,6 +5,7 @@ import torch
 from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
+from causemine.datasets import Dataset, Example
 from causemine.errors import DataError
 from causemine.training.vectors import word_embedding
 
@@ -61,3 +62,13 @@ def test_unusable_vectors_are_named(tmp_path, content, message):
         (tmp_path / "vectors.txt").write_text(content)
     with pytest.raises(DataError, match=message):
         vectors_of("rain", tmp_path / "vectors.txt")
+
+
+def test_the_benchmarks_vectors_are_trained_once_and_on_no_test_text(tmp_path, monkeypatch):
+    dataset = Dataset("made up", "causal", [Example("Rain caused smoke.", True)], [], [Example("A zebra left.", False)])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("causemine.training.vectors.BENCHMARKS", {"made up": lambda: dataset})
+    first = vectors_of("rain zebra", "benchmarks")
+    monkeypatch.setattr("causemine.training.vectors.BENCHMARKS", {})
+    assert first[0].equal(vectors_of("rain", "benchmarks")[0])
+    assert first[1].equal(vectors_of("rain unseen", "benchmarks")[1])

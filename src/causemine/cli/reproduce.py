@@ -13,7 +13,7 @@ def reproduce(
     ] = Path("results"),
     seeds: Annotated[int, Option(min=1, help="Runs of each experiment. The MCDN paper has 5.")] = 1,
     protocol: Annotated[
-        Literal["short", "paper"], Option(help="Minutes a run on a CPU, or the papers' own schedules, for a GPU.")
+        Literal["short", "paper"], Option(help="Shorter schedules that were chosen on dev, or the papers' own.")
     ] = "short",
     only: Annotated[
         list[str] | None, Option(metavar="PATTERN", help="Run only experiments with such a name, as in '*.mcdn'.")

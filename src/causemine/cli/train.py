@@ -29,7 +29,7 @@ def train(
         str | None,
         Option(
             metavar="SOURCE",
-            help="train (the default), corpus:PATH, spacy:MODEL, or a word2vec, GloVe or fastText file.",
+            help="train (the default), benchmarks, corpus:PATH, spacy:MODEL, or a word2vec, GloVe or fastText file.",
         ),
     ] = None,
     unknown_words: Annotated[

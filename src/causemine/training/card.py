@@ -36,7 +36,7 @@ def card(dataset: Dataset, settings: Mapping[str, Any], outcome: Outcome, before
         "",
         *(f"- {name}: {_code(value)}" for name, value in settings.items()),
         "",
-        f"Training ran for {outcome.steps:,} steps ({outcome.epochs:.1f} epochs, {outcome.cpu_seconds:.0f} CPU "
+        f"Training ran for {outcome.steps:,} steps ({outcome.epochs:.1f} epochs, {outcome.seconds:.0f} "
         f"seconds). The weights are those of step {outcome.best_step:,}, the best on the dev part.",
         "",
         "## Held-out scores",

@@ -18,7 +18,7 @@ from causemine.errors import UsageError
 from causemine.evaluation.metrics import auprc, f1
 from causemine.runtime.folder import TOKENIZER
 from causemine.runtime.views import BEFORE, View, Viewer
-from causemine.training.loop import Outcome, fit, length_batches, mixed_precision, training_device
+from causemine.training.loop import Outcome, fit, length_batches, mixed_precision, on_device, training_device
 from causemine.training.losses import focal_loss, weighted_loss
 from causemine.training.markers import marker_lexicon
 from causemine.training.networks.dpcnn import DPCNN
@@ -64,10 +64,12 @@ class Candidate:
         padded = np.zeros((2, len(views), max(len(view.ids) for view in views)), dtype=np.int64)
         for row, view in enumerate(views):
             padded[:, row, : len(view.ids)] = view
-        logits = self.network(*torch.from_numpy(padded).to(training_device()))
+        logits = self.network(*on_device(padded))
         if len(views) == len(texts):
             return logits
-        return torch.stack([part.max() for part in logits.split([len(text) for text in texts])])
+        firsts = np.cumsum([0, *map(len, texts)])
+        grid = np.minimum(firsts[:-1, None] + np.arange(max(map(len, texts))), firsts[1:, None] - 1)
+        return logits[on_device(grid)].max(dim=1).values
 
     @torch.no_grad()
     def logits(self, examples: Sequence[Example]) -> NDArray[np.float32]:
@@ -76,10 +78,10 @@ class Candidate:
         owners, views = zip(
             *((row, view) for row, example in enumerate(examples) for view in self.views(example)), strict=True
         )
+        batches = length_batches([len(view.ids) for view in views], max(SCORING_BATCH, self.recipe.schedule.batch_size))
+        scored = torch.cat([self.forward([[views[index]] for index in batch]) for batch in batches])
         logits = np.full(len(examples), -np.inf, dtype=np.float32)
-        for batch in length_batches([len(view.ids) for view in views], SCORING_BATCH):
-            scored = self.forward([[views[index]] for index in batch]).cpu().numpy()
-            np.maximum.at(logits, [owners[index] for index in batch], scored)
+        np.maximum.at(logits, [owners[index] for batch in batches for index in batch], scored.cpu().numpy())
         return logits
 
 
@@ -143,8 +145,11 @@ def _fit(candidate: Candidate, dataset: Dataset, seed: int, title: str) -> Candi
 
     def loss(batch: list[Item]) -> Tensor:
         logits = candidate.forward([item.views for item in batch])
-        labels = torch.tensor([item.label for item in batch], device=logits.device)
-        losses = weighted_loss(logits, labels, candidate.alpha) if recipe.is_encoder else focal_loss(logits, labels)
+        labels = on_device([item.label for item in batch])
+        if recipe.is_encoder:
+            losses = weighted_loss(logits, labels, candidate.alpha)
+        else:
+            losses = focal_loss(logits, labels, recipe.focal_alpha)
         weights = torch.where(labels, stretch / recipe.positive_repeats, stretch)
         return (weights * losses).mean() + candidate.network.penalty
 

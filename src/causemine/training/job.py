@@ -13,6 +13,7 @@ from causemine.datasets import Dataset
 from causemine.errors import ModelError, UsageError
 from causemine.evaluation.calibration import calibrate
 from causemine.evaluation.judge import Verdict, judge
+from causemine.files import write_errors
 from causemine.miner import load
 from causemine.runtime.folder import CARD, MANIFEST, read_manifest
 from causemine.runtime.loading import BUNDLED, load_folder
@@ -76,12 +77,13 @@ def _draft_of(folder: Path) -> Iterator[Path]:
     work, existed = folder / WORK, folder.exists()
     draft = work / "model"
     shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
     try:
-        yield draft
+        with write_errors(folder):
+            draft.mkdir(parents=True)
+            yield draft
     except BaseException:
         if not any(work.glob("checkpoint*")):
-            shutil.rmtree(work)
+            shutil.rmtree(work, ignore_errors=True)
             if not existed:
                 with suppress(OSError):
                     folder.rmdir()

@@ -4,7 +4,8 @@ import hashlib
 import math
 import pickle
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cache
@@ -13,6 +14,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from causemine.errors import DataError
@@ -23,6 +25,7 @@ Item = TypeVar("Item")
 
 BATCHES_SORTED_TOGETHER = 50
 CHECKPOINT_SECONDS = 60.0
+UNREAD_STEPS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +61,19 @@ class Outcome:
     evaluations_without_gain: int = 0
     halvings: int = 0
     loss_since_evaluation: float = 0.0
-    cpu_seconds: float = 0.0
+    seconds: float = 0.0
     history: list[tuple[int, float, float]] = field(default_factory=list)
 
 
 def training_device() -> torch.device:
+    torch.backends.cuda.enable_cudnn_sdp(False)  # its attention makes a plan for each shape, and batches have many
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def on_device(values: ArrayLike) -> Tensor:
+    """From pinned memory, a copy to a GPU does not wait for the work before it."""
+    tensor = torch.from_numpy(np.asarray(values))
+    return tensor.pin_memory().cuda(non_blocking=True) if torch.cuda.is_available() else tensor
 
 
 @cache
@@ -101,7 +111,7 @@ def fit(
     seed: int,
     checkpoint: Path | None = None,
     fingerprint: str = "",
-    parameter_groups: Iterable[dict[str, Any]] | None = None,
+    rates: Mapping[tuple[str, ...], float] | None = None,
     title: str = "training",
 ) -> Outcome:
     """Train `module` on `training_device()`, and leave it there in evaluation mode with its best weights.
@@ -110,12 +120,12 @@ def fit(
     runs without gradients. Call `torch.manual_seed` before building the module, and draw any randomness in `loss`
     from torch: a run then gives the same weights whether or not it was killed and resumed from `checkpoint`.
     `fingerprint` stands for the data and any settings that `loss` holds. The caller deletes the checkpoint once
-    the result is safe. A parameter group may set its own "lr".
+    the result is safe. `rates` gives the parameters whose names start with these prefixes a peak rate of their own.
     """
     identity = _identity(module, fingerprint, list(lengths), schedule, seed) if checkpoint else ""
     module.to(training_device())
     torch.manual_seed(seed)
-    optimizer = _optimizer(module, schedule, parameter_groups)
+    optimizer = _optimizer(module, schedule, rates or {})
     full_rates = [group["lr"] for group in optimizer.param_groups]
     trained = [parameter for group in optimizer.param_groups for parameter in group["params"]]
     outcome, best = Outcome(), None
@@ -125,7 +135,8 @@ def fit(
     steps_per_epoch = math.ceil(len(items) / schedule.batch_size)
     total_steps = math.ceil(schedule.epochs * steps_per_epoch)
     batches = _endless_batches(lengths, schedule.batch_size, seed, *divmod(outcome.steps, steps_per_epoch))
-    saved_at, cpu_origin = time.monotonic(), time.process_time() - outcome.cpu_seconds
+    saved_at, origin = time.monotonic(), time.monotonic() - outcome.seconds
+    unread: list[Tensor] = []  # reading each step's loss at once would keep a GPU waiting
     module.train()
     with _denormals_flushed(), Progress(title, total_steps, outcome.steps) as progress:
         while outcome.steps < total_steps and outcome.evaluations_without_gain != schedule.patience:
@@ -134,14 +145,17 @@ def fit(
             with mixed_precision():
                 batch_loss = loss([items[index] for index in next(batches)])
             batch_loss.backward()
-            _clip(trained, schedule.clip)
+            unread.append(batch_loss.detach() + 0 * _clip(trained, schedule.clip))  # NaN if the gradient is not finite
             optimizer.step()
             optimizer.zero_grad()
             outcome.steps += 1
-            outcome.loss_since_evaluation += batch_loss.item()
             progress.advance()
 
-            if outcome.steps % (schedule.evaluate_every or steps_per_epoch) == 0 or outcome.steps == total_steps:
+            evaluate = outcome.steps % (schedule.evaluate_every or steps_per_epoch) == 0 or outcome.steps == total_steps
+            save = checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS
+            if evaluate or save or len(unread) == UNREAD_STEPS:
+                _add_losses(outcome, unread)
+            if evaluate:
                 with torch.no_grad():
                     module.eval()
                     if _record(outcome, dev_score(), schedule):
@@ -149,8 +163,8 @@ def fit(
                     module.train()
                 progress.evaluated(*outcome.history[-1])
             outcome.epochs = outcome.steps / steps_per_epoch
-            outcome.cpu_seconds = time.process_time() - cpu_origin
-            if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            outcome.seconds = time.monotonic() - origin
+            if checkpoint and save:
                 _save(checkpoint, identity, module, optimizer, outcome, best)
                 saved_at = time.monotonic()
     if best is not None:
@@ -175,16 +189,15 @@ def _endless_batches(lengths: Sequence[int], batch_size: int, seed: int, epoch: 
         epoch, done = epoch + 1, 0
 
 
-def _optimizer(module: nn.Module, schedule: Schedule, groups: Iterable[dict[str, Any]] | None) -> torch.optim.Adam:
+def _optimizer(module: nn.Module, schedule: Schedule, rates: Mapping[tuple[str, ...], float]) -> torch.optim.Adam:
     decoupled = schedule.optimizer == "adamw"
-    divided = []
-    for group in groups or [{"params": module.parameters()}]:
-        parameters = [parameter for parameter in group["params"] if parameter.requires_grad]
-        for is_matrix in (True, False):
-            decay = schedule.weight_decay if is_matrix or not decoupled else 0.0
-            if chosen := [parameter for parameter in parameters if (parameter.ndim > 1) == is_matrix]:
-                divided.append({"weight_decay": decay, **group, "params": chosen})
-    return torch.optim.Adam(divided, lr=schedule.learning_rate, decoupled_weight_decay=decoupled, fused=True)
+    groups = defaultdict(list)
+    for name, parameter in module.named_parameters():
+        if parameter.requires_grad:
+            rate = next((rate for prefixes, rate in rates.items() if name.startswith(prefixes)), schedule.learning_rate)
+            groups[rate, schedule.weight_decay if parameter.ndim > 1 or not decoupled else 0.0].append(parameter)
+    settings = [{"params": chosen, "lr": rate, "weight_decay": decay} for (rate, decay), chosen in groups.items()]
+    return torch.optim.Adam(settings, decoupled_weight_decay=decoupled, fused=True)
 
 
 def _rate_factor(schedule: Schedule, outcome: Outcome, total_steps: int) -> float:
@@ -195,13 +208,24 @@ def _rate_factor(schedule: Schedule, outcome: Outcome, total_steps: int) -> floa
     return min((outcome.steps + 1) / warmup_steps, falling, 1.0)
 
 
-def _clip(parameters: Sequence[Tensor], limit: float) -> None:
-    gradients = [parameter.grad.flatten() for parameter in parameters if parameter.grad is not None]
-    norm = torch.stack([gradient @ gradient for gradient in gradients]).sum().sqrt()  # far faster than torch's norm
-    if not norm.isfinite():
-        raise DataError("training diverged: the gradient is no longer finite. Lower the learning rate")
+def _clip(parameters: Sequence[Tensor], limit: float) -> Tensor:
+    """Gives the gradient's norm before clipping."""
+    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+    if gradients[0].is_cuda:
+        return nn.utils.clip_grad_norm_(parameters, limit)
+    # On a CPU, dot products are far faster than torch's norm.
+    norm = torch.stack([gradient.flatten() @ gradient.flatten() for gradient in gradients]).sum().sqrt()
     if norm > limit:
         nn.utils.clip_grads_with_norm_(parameters, limit, norm)
+    return norm
+
+
+def _add_losses(outcome: Outcome, unread: list[Tensor]) -> None:
+    for loss in torch.stack(unread).tolist():
+        outcome.loss_since_evaluation += loss
+    unread.clear()
+    if not math.isfinite(outcome.loss_since_evaluation):
+        raise DataError("training diverged: the gradient is no longer finite. Lower the learning rate")
 
 
 def _record(outcome: Outcome, score: float, schedule: Schedule) -> bool:

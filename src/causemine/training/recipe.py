@@ -26,6 +26,7 @@ class Recipe:
     # and less of a short run goes to easy negatives.
     positive_repeats: int = 1
     # Word networks, which use the focal loss:
+    focal_alpha: float = 0.75  # its weight on the causal class
     vectors: str = "train"
     unknown_words: Literal["shared", "trainable"] = "shared"
     pooling: Literal["mean", "flatten"] = "mean"
@@ -54,7 +55,7 @@ def applies(setting: str, architecture: str) -> bool:
         return architecture in ("mcdn", "transformer")
     if architecture in WORD_NETWORKS:
         return setting not in ("alphas", "show_marker", "frozen_layers")
-    return setting not in ("vectors", "unknown_words")
+    return setting not in ("focal_alpha", "vectors", "unknown_words")
 
 
 def default_recipe(architecture: str, training_rows: int) -> Recipe:

@@ -15,7 +15,10 @@ from gensim.utils import open as open_compressed
 from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
+from causemine.datasets import BENCHMARKS
+from causemine.datasets.download import cache_folder
 from causemine.errors import DataError, needs_extra
+from causemine.files import replacing
 from causemine.runtime.views import UNKNOWN_WORD, WORD, words
 from causemine.training.networks.layers import WordEmbedding
 
@@ -23,12 +26,13 @@ UnknownWords = Literal["shared", "trainable"]
 Vectors = Mapping[str, NDArray[np.float32]]
 
 WIDTH = 300
+WINDOW = 2  # near neighbours teach grammar, which says more about causal claims than topic does
 COMMON_WORDS = 30_000  # kept beside the training words, for texts that come later
 FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
 def word_embedding(texts: Iterable[str], source: str, unknown_words: UnknownWords) -> tuple[WordEmbedding, Tokenizer]:
-    """`source` is "train", "corpus:PATH", "spacy:MODEL", or a word2vec, GloVe or fastText file.
+    """`source` is "train", "benchmarks", "corpus:PATH", "spacy:MODEL", or a word2vec, GloVe or fastText file.
 
     Words with no vector share one fixed vector, or each learns its own if it occurs twice in the training text.
     """
@@ -56,6 +60,8 @@ def _load(source: str, sentences: Sequence[list[str]], wanted: Iterable[str]) ->
         return _from_spacy(name, wanted)
     if source == "train":
         vectors = _train(sentences)
+    elif source == "benchmarks":
+        vectors = _from_benchmarks()
     elif kind == "corpus":
         from causemine.readers import read
 
@@ -80,14 +86,25 @@ def _train(sentences: Sequence[list[str]]) -> KeyedVectors:
     total = sum(map(len, sentences))
     if not total:
         raise DataError("the training text has no words. Check --text-column")
-    epochs = int(np.clip(2_000_000 // total, 5, 20))
+    epochs = int(np.clip(40_000_000 // total, 5, 20))
     min_count = 2 if total > 10_000 else 1
-    return Word2Vec(sentences, vector_size=WIDTH, sg=1, min_count=min_count, epochs=epochs, workers=1, seed=0).wv
+    return Word2Vec(sentences, vector_size=WIDTH, window=WINDOW, sg=1, min_count=min_count, epochs=epochs, workers=1).wv
+
+
+def _from_benchmarks() -> KeyedVectors:
+    """Trained once on the training text of every benchmark, and then kept in the cache."""
+    path = cache_folder() / "benchmark-vectors.bin"
+    if not path.exists():
+        texts = dict.fromkeys(example.text for load in BENCHMARKS.values() for example in load().train)
+        vectors = _train([words(text) for text in texts])
+        with replacing(path) as draft:
+            vectors.save_word2vec_format(str(draft), binary=True)
+    return _from_file(path)
 
 
 def _from_file(path: Path) -> KeyedVectors:
     if not path.is_file():
-        raise DataError(f"there is no vector file {path}. --vectors takes a file, train, corpus:PATH or spacy:MODEL")
+        raise DataError(f"there is no vector file {path}. --vectors takes a file, or see `causemine train --help`")
     try:
         with open_compressed(str(path.resolve()), "rb") as file:
             first_line = file.readline(100)

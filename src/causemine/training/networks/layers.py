@@ -77,9 +77,11 @@ class MaskedBatchNorm(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         mean, variance = self.mean, self.variance
-        if self.training and len(real := states[mask].float()) > 1:
-            mean = real.mean(0)
-            variance = (real - mean).square().mean(0)
+        if self.training:
+            count = mask.sum()  # left on the device, so that a GPU need not be waited for
+            shares = mask[:, :, None] / count.clamp(min=1)
+            mean = torch.where(count > 1, (states * shares).sum((0, 1)), mean)
+            variance = torch.where(count > 1, ((states - mean).square() * shares).sum((0, 1)), variance)
             self.mean.lerp_(mean.detach(), self.MOMENTUM)
             self.variance.lerp_(variance.detach(), self.MOMENTUM)
         scale = self.gain * (variance + 1e-5).rsqrt()

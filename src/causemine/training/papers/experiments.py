@@ -22,6 +22,7 @@ ENCODERS: Mapping[str, str] = {
 # Table 8. A file name is looked for in the folder "vectors" beside the benchmarks.
 VECTORS: Mapping[str, str] = {
     "training-text": "train",
+    "spacy": "spacy:en_core_web_lg",
     "word2vec-wikipedia": "enwiki.word2vec.bin",
     "word2vec-news": "GoogleNews-vectors-negative300.bin",
     "fasttext": "wiki-news-300d-1M.vec",

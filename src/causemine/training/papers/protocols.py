@@ -1,13 +1,21 @@
-"""How each experiment is trained: as its paper says, or within minutes on one CPU core."""
+"""How each experiment is trained: as its paper says, or on a shorter schedule that was chosen on dev."""
 
 from dataclasses import replace
 
 from causemine.datasets.download import data_folder
 from causemine.training.loop import Schedule
-from causemine.training.papers.experiments import ENCODERS, FINCAUSAL, SEMEVAL, VECTORS, Experiment, Protocol
+from causemine.training.papers.experiments import (
+    BOOTSTRAPPED,
+    ENCODERS,
+    FINCAUSAL,
+    SEMEVAL,
+    VECTORS,
+    Experiment,
+    Protocol,
+)
 from causemine.training.recipe import Recipe
 
-PRETRAINED_VECTORS = "spacy:en_core_web_lg"  # the paper's own word2vec vectors are not published
+PRETRAINED_VECTORS = VECTORS["spacy"]  # the paper's own word2vec vectors are not published
 
 
 def recipe_for(experiment: Experiment, protocol: Protocol) -> Recipe:
@@ -16,7 +24,7 @@ def recipe_for(experiment: Experiment, protocol: Protocol) -> Recipe:
         recipe = _short_encoder(experiment, recipe) if recipe.is_encoder else _short_word_network(experiment, recipe)
     if experiment.vectors:
         source = VECTORS[experiment.vectors]
-        recipe = replace(recipe, vectors=source if source == "train" else str(data_folder() / "vectors" / source))
+        recipe = replace(recipe, vectors=str(data_folder() / "vectors" / source) if "." in source else source)
     return replace(recipe, max_tokens=experiment.max_tokens or recipe.max_tokens)
 
 
@@ -39,14 +47,20 @@ def _paper(experiment: Experiment) -> Recipe:
 
 
 def _short_word_network(experiment: Experiment, recipe: Recipe) -> Recipe:
+    recipe = replace(recipe, pooling="mean")
+    tuned = replace(recipe, dropout=0.3, positive_repeats=2, vectors="benchmarks")  # on dev, for MCDN
+    if experiment.dataset == SEMEVAL:
+        rate = 4e-4 if experiment.system == "mcdn" else 2e-3
+        return replace(tuned, schedule=Schedule(12, rate, 64, "adam", 1e-4, evaluate_every=200), focal_alpha=0.5)
+    if (experiment.dataset, experiment.system) == (BOOTSTRAPPED, "mcdn"):
+        return replace(tuned, schedule=Schedule(4, 4e-4, 256, evaluate_every=200, patience=2))
     rate = 5e-4 if experiment.system in ("mcdn", "transformer") else 1e-3
-    epochs, evaluate_every, dropout = (4, 250, 0.2) if experiment.dataset == SEMEVAL else (1, 1000, 0.1)
-    schedule = Schedule(epochs, rate, evaluate_every=evaluate_every)
-    return replace(recipe, schedule=schedule, dropout=dropout, positive_repeats=4, pooling="mean")
+    return replace(recipe, schedule=Schedule(1, rate, evaluate_every=1000), dropout=0.1, positive_repeats=4)
 
 
 def _short_encoder(experiment: Experiment, recipe: Recipe) -> Recipe:
-    epochs = {SEMEVAL: 0.5, FINCAUSAL: 0.3}.get(experiment.dataset, 0.1)
-    schedule = Schedule(epochs, 5e-5, batch_size=16)
-    frozen = 2 if experiment.system == "distilbert" else 4
-    return replace(recipe, schedule=schedule, positive_repeats=4, alphas=(2.0,), frozen_layers=frozen)
+    if (experiment.dataset, experiment.system) == (SEMEVAL, "bert"):
+        return replace(recipe, schedule=Schedule(1, 5e-5))  # within half an hour of one CPU core
+    if experiment.dataset in (SEMEVAL, FINCAUSAL):
+        return replace(recipe, schedule=Schedule(3, 5e-5, batch_size=64, evaluate_every=150), alphas=recipe.alphas[:3])
+    return replace(recipe, schedule=Schedule(2, 5e-5, batch_size=128, evaluate_every=200))

@@ -149,7 +149,8 @@ BY_CASE = (
 BY_VECTORS = tuple(
     Row(label, Experiment(BOOTSTRAPPED, "mcdn", vectors=vectors), published)
     for label, vectors, published in (
-        ("spaCy en_core_web_lg", None, ()),
+        ("word2vec (all benchmarks' training text)", None, ()),
+        ("spaCy en_core_web_lg", "spacy", ()),
         ("word2vec (training text)", "training-text", ()),
         ("word2vec (Wikipedia)", "word2vec-wikipedia", (82.50, 88.16, 88.61)),
         ("word2vec (Google News)", "word2vec-news", (81.78, 86.28, 87.00)),

@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from causemine.datasets import Dataset, Example, load_dataset
@@ -17,7 +18,7 @@ from causemine.errors import CausemineError, UsageError, needs_extra
 from causemine.evaluation.calibration import best_threshold
 from causemine.evaluation.metrics import f1, interval, measure, weighted_f1
 from causemine.training.classifier import build, train
-from causemine.training.loop import mixed_precision, training_device
+from causemine.training.loop import mixed_precision
 from causemine.training.papers import probes
 from causemine.training.papers.experiments import ALTLEX, BOOTSTRAPPED, ENCODERS, Experiment, Protocol
 from causemine.training.papers.protocols import recipe_for
@@ -72,10 +73,10 @@ def _run_network(experiment: Experiment, protocol: Protocol, seed: int, dataset:
     with mixed_precision():
         result = _scored(experiment, dataset, trained.logits)
     outcome = trained.outcome
-    stepping_seconds = outcome.cpu_seconds - len(outcome.history) * result["dev_seconds"]
+    stepping_seconds = outcome.seconds - len(outcome.history) * result["dev_seconds"]
     return {
         "settings": asdict(recipe) | {"alpha": trained.alpha},
-        "device": training_device().type,
+        "device": torch.cuda.get_device_name() if torch.cuda.is_available() else "cpu",
         "parameters": sum(parameter.numel() for parameter in trained.network.parameters()),
         "training": asdict(outcome),
         "epoch_seconds": stepping_seconds / (outcome.steps * recipe.schedule.batch_size) * len(dataset.train),
@@ -87,9 +88,9 @@ def _scored(experiment: Experiment, dataset: Dataset, scorer: Scorer) -> Result:
     result: Result = {}
     logits, labels = {}, {}
     for part, examples in (("dev", dataset.dev), ("test", dataset.test)):
-        started = time.process_time()
+        started = time.monotonic()
         logits[part], labels[part] = scorer(examples), [example.label for example in examples]
-        result[f"{part}_seconds"] = time.process_time() - started
+        result[f"{part}_seconds"] = time.monotonic() - started
         result[part] = asdict(measure(labels[part], probes.probabilities(logits[part])))
     dev, test = probes.probabilities(logits["dev"]), probes.probabilities(logits["test"])
     threshold = best_threshold(labels["dev"], dev)

@@ -44,7 +44,13 @@ def _scores(table: Table, results: Results) -> Iterable[Sequence[str]]:
         columns = zip_longest(table.columns, row.published)
         cells = [_cell(column, runs, published) for column, published in columns]
         intervals = [_interval(runs[0][str(column.interval)]) if runs else "" for column in with_interval]
-        yield [row.label, *cells, *intervals, str(len(runs) or (NOT_RUN if row.experiment else "only quoted"))]
+        yield [row.label, *cells, *intervals, _runs(runs) or (NOT_RUN if row.experiment else "only quoted")]
+
+
+def _runs(runs: Sequence[Result]) -> str:
+    """How many seeds, and on what."""
+    on_gpu = any(run.get("device", "cpu") != "cpu" for run in runs)
+    return f"{len(runs)}, {'GPU' if on_gpu else 'CPU'}" if runs else ""
 
 
 def _cell(column: Column, runs: Sequence[Result], published: float | None = None) -> str:
