@@ -1,10 +1,10 @@
 """The bundled models' scores as shipped, what the gate costs, and how far int8 is from the unquantised network."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
 
 import causemine
 from causemine.datasets import Example, load_dataset, read_labels
@@ -13,9 +13,10 @@ from causemine.evaluation.metrics import calibration_error
 from causemine.miner import Miner
 from causemine.runtime.extractor import Extractor
 from causemine.runtime.folder import read_manifest
-from causemine.runtime.graphs import Weights, encoder_graph, tagger_graph
+from causemine.runtime.graphs import Weights, extractor_graphs
 from causemine.runtime.loading import BUNDLED
 from causemine.runtime.session import open_session
+from recipes.pretrained import Saved
 
 WRITTEN = Path(__file__).parent.parent / "recipes/labels/written-dev.jsonl"
 ENCODER = BUNDLED / "default"
@@ -45,12 +46,11 @@ def on_ordinary_prose(dev: list[Example]) -> None:
 
 def shortcuts(dev: list[Example], weights: Weights) -> None:
     unquantised = Extractor(ENCODER, read_manifest(ENCODER))
-    unquantised.encoder = open_session(encoder_graph(weights, int8=False))
-    unquantised.tagger = open_session(tagger_graph(weights, int8=False))
+    *unquantised.stages, unquantised.tagger = map(open_session, extractor_graphs(weights, int8=False))
     exact = Miner(unquantised)
     alone, gated, floats = (readings(miner, dev, None) for miner in (causemine.load(ENCODER), causemine.load(), exact))
     kept = [bool(after.relations) for before, after in zip(alone, gated, strict=True) if before.relations]
-    print(f"the gate keeps {sum(kept)} of the encoder's {len(kept)} findings")
+    print(f"the gates keep {sum(kept)} of the encoder's {len(kept)} findings")
     int8, float32 = (np.array([reading.score for reading in found]) for found in (alone, floats))
     flips = ((int8 >= 0.5) != (float32 >= 0.5)).sum()
     print(
@@ -61,12 +61,20 @@ def shortcuts(dev: list[Example], weights: Weights) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="the model-labelled dev set")
-    parser.add_argument("weights", type=Path, help="the output of recipes.refine")
+    parser.add_argument("student", type=Path, help="the folder of recipes.student that was bundled")
     arguments = parser.parse_args()
     dev_rows = read_labels(arguments.dev)
     no_cue = [example for example in read_labels(WRITTEN) if example.metadata["kind"].startswith("no-cue")]
     tests = {f"{name} test": load_dataset(name) for name in ("fincausal", "semeval2020", "causal-news")}
     public = {name: (list(dataset.test), dataset.task) for name, dataset in tests.items()}
-    scores_table({"dev": (dev_rows, "causal"), "written, no cue": (no_cue, "causal"), **public})
+    unspanned = [replace(example, relations=None) for example in dev_rows]
+    scores_table(
+        {
+            "dev": (dev_rows, "causal"),
+            "dev, by `detect`": (unspanned, "causal"),
+            "written, no cue": (no_cue, "causal"),
+            **public,
+        }
+    )
     on_ordinary_prose(dev_rows)
-    shortcuts(dev_rows, load_file(arguments.weights))
+    shortcuts(dev_rows, Saved(arguments.student).weights())

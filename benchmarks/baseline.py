@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, logg
 
 from causemine.runtime.graphs import Graph
 from causemine.runtime.session import open_session
-from recipes.student import MAX_TOKENS, encoder_weights
+from recipes.pretrained import MAX_TOKENS, encoder_weights
 
 NAME = "google-bert/bert-base-uncased"
 PAPER_BATCH = 32
@@ -26,15 +26,16 @@ def bert() -> torch.nn.Module:
 
 
 @cache
-def int8_graph() -> bytes:
+def int8_graph(layers: int) -> bytes:
     """Built by causemine's own graph code, so the peer has every fusion and kernel that causemine has."""
     weights = {name: values.numpy() for name, values in bert().state_dict().items()}
     graph = Graph(
-        {**weights, **encoder_weights({name.removeprefix("bert."): values for name, values in weights.items()})},
+        {**weights, **encoder_weights(bert().base_model)},
         True,
         "mask",
     )
-    first = graph.node("Gather", graph.encoder("ids"), graph.constant(0), axis=1)
+    states = graph.layers(graph.embedding("ids"), range(layers))
+    first = graph.node("Gather", states, graph.constant(0), axis=1)
     logits = graph.linear(graph.node("Tanh", graph.dense(first, "bert.pooler.dense")), "classifier")
     shape: list[int | str] = ["batch", "tokens"]
     return graph.finish({"ids": (TensorProto.INT64, shape), "mask": (TensorProto.INT32, shape)}, {"logits": logits})
@@ -47,9 +48,12 @@ def pytorch_rate(sentences: list[str], threads: int) -> float:
         return rate(sentences, PAPER_BATCH, lambda ids, mask: bert()(torch.tensor(ids), torch.tensor(mask)))
 
 
-def int8_rate(sentences: list[str], threads: int) -> float:
-    """Sentences a second for the baseline: int8 with fused attention on ONNX Runtime, sorted by length."""
-    session = open_session(int8_graph(), threads=threads)
+def int8_rate(sentences: list[str], threads: int, layers: int = 12) -> float:
+    """Sentences a second for the baseline: int8 with fused attention on ONNX Runtime, sorted by length.
+
+    With 6 layers it has DistilBERT's shape.
+    """
+    session = open_session(int8_graph(layers), threads=threads)
     tokenizer = AutoTokenizer.from_pretrained(NAME)
     ordered = sorted(sentences, key=lambda text: len(tokenizer.tokenize(text)))
     return rate(ordered, INT8_BATCH, lambda ids, mask: session.run(None, {"ids": ids, "mask": mask.astype(np.int32)}))

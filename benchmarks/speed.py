@@ -4,40 +4,22 @@ import argparse
 import json
 import os
 import random
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import causemine
 from benchmarks import baseline
+from benchmarks.paths.interfaces import run_command
 from causemine.runtime.loading import BUNDLED
 from causemine.text.sentences import split_sentences
 
 # Each command, and how many times over it reads the sample, so that start-up weighs as it does in a real job.
 COMMANDS = {
-    "extract": (["extract"], 15),
-    "extract, no gate": (["extract", "--model", str(BUNDLED / "default")], 10),
-    "detect": (["detect"], 15),
+    "extract": (["extract"], 20),
+    "extract, no gates": (["extract", "--model", str(BUNDLED / "default")], 10),
+    "detect": (["detect"], 30),
     "detect --fast": (["detect", "--fast"], 300),
 }
-# A child's peak memory starts at its parent's, so a small process stands between this one and the command.
-LAUNCHER = (
-    "import resource, subprocess, sys, time; began = time.perf_counter();"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
-    "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
-)
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def run(*arguments: str | Path) -> Cost:
-    command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, "-m", "causemine", *arguments]
-    return Cost(*map(float, subprocess.check_output(command).split()))
 
 
 def sample(inputs: list[str], count: int) -> list[str]:
@@ -67,7 +49,7 @@ def throughput(sentences: list[str], scratch: Path) -> None:
         rates = {"BERT-base, PyTorch": baseline.pytorch_rate(sentences, threads), "BERT-base, int8": peer}
         for name, (command, repeats) in COMMANDS.items():
             rows = write_rows(scratch / "rows.jsonl", sentences, repeats * len(sentences))
-            rates[name] = repeats * len(sentences) / run(*command, rows, "-o", scratch / "out.jsonl").seconds
+            rates[name] = repeats * len(sentences) / run_command(*command, rows, "-o", scratch / "out.jsonl").seconds
         for name, rate in rates.items():
             print(f"| {threads} | {name} | {rate:,.0f} | {rate / peer:.1f}x |", flush=True)
 
@@ -75,12 +57,14 @@ def throughput(sentences: list[str], scratch: Path) -> None:
 def start_up(sentences: list[str], scratch: Path) -> None:
     (scratch / "one.txt").write_text("Sales fell because the port closed.")
     for arguments in (["--help"], ["extract", scratch / "one.txt"]):
-        print(f"{arguments[0]}: {sorted(run(*arguments).seconds for _ in range(5))[2]:.2f} s, the median of five")
+        print(
+            f"{arguments[0]}: {sorted(run_command(*arguments).seconds for _ in range(5))[2]:.2f} s, the median of five"
+        )
 
 
 def memory(sentences: list[str], scratch: Path) -> None:
     for count in (10_000, 100_000):
-        cost = run("extract", write_rows(scratch / "rows.jsonl", sentences, count), "-o", scratch / "out.jsonl")
+        cost = run_command("extract", write_rows(scratch / "rows.jsonl", sentences, count), "-o", scratch / "out.jsonl")
         print(f"extract on {count:,} sentences: {cost.seconds:.0f} s, peak {cost.megabytes:.0f} MB", flush=True)
 
 

@@ -1,13 +1,13 @@
 """Quantise, calibrate and describe the two bundled models. Every setting is chosen on dev data."""
 
 import argparse
-from dataclasses import replace
-from itertools import compress
+from dataclasses import asdict, replace
 from pathlib import Path
 from string import Template
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from causemine.datasets import Example, read_labels
@@ -19,62 +19,78 @@ from causemine.runtime.folder import CARD, TOKENIZER, Task, read_manifest, write
 from causemine.runtime.loading import BUNDLED, load_folder
 from causemine.runtime.model import Model
 from causemine.runtime.screener import CONVOLUTIONS, HEAD, VOCABULARY
+from causemine.runtime.words import embedding_rows, tokenise
 from causemine.training.bundled.export import seal, write_networks
 from causemine.training.bundled.lessons import TASKS, Lesson, encode
+from recipes.gates import fit_gate, trace
 from recipes.material import LABELS, Material
-from recipes.screener import to_items
+from recipes.pretrained import Saved
 from recipes.screener_network import DILATIONS, OUTPUTS, Batch, ScreenerNetwork, int8_graphs
 
 CARDS = Path(__file__).parent / "cards"
 PLAUSIBLE_CUE = -5.0  # a logit; the mass of tokens below it would only swamp the calibration
 THRESHOLDS = (0.5, 0.45, 0.4, 0.35)
-GATE_LOSS = 0.01  # the share of the encoder's dev findings that the gate may stop
-SCALE_SAMPLE = 1000  # training texts from which the screener's int8 scales are taken
+SCALE_SAMPLE = 3000  # texts from which the screener's int8 scales are taken
 
 
-def bundle_extractor(material: Material, weights_file: Path, folder: Path) -> Model:
-    weights = load_file(weights_file)
-    write_networks(folder, weights, material.folder / "distilled" / TOKENIZER)
-    raw = Extractor(folder, read_manifest(folder))
-    seal(folder, weights, calibrated_tasks(material, raw), calibrated_cues(material.dev("causal"), raw))
-    return load_folder(folder)
+def bundle(material: Material, student: Saved, screener_weights: list[Path], output: Path) -> None:
+    default, fast, weights = output / "default", output / "fast", student.weights()
+    dev = {task: ordinary(material.dev(task)) for task in TASKS}
+    # Gates need no labels, only the encoder's verdicts, and the dev parts alone have too few positives.
+    hard, written = (read_labels(LABELS / f"written-{name}.jsonl") for name in ("dev", "gate"))
+    unseen = texts([*hard, *written, *(row for task in TASKS for row in material.dev(task))]) + material.spare()
+
+    write_networks(default, weights, student.folder / TOKENIZER)
+    raw = Extractor(default, read_manifest(default))
+    tasks = calibrated_tasks(dev, {task: raw.logits(texts(rows)) for task, rows in dev.items()})
+    cue = calibrated_cues(material.dev("causal"), raw)
+    raw.manifest, raw.cue_task = replace(raw.manifest, tasks=tasks), cue
+    early, wanted = trace(raw, unseen)
+    on_dev = {task: trace(raw, texts(rows))[0] for task, rows in dev.items()}
+    exits = [
+        fit_gate(
+            calibrated_tasks(dev, {task: found[number] for task, found in on_dev.items()}), logits, wanted, len(hard)
+        )
+        for number, logits in enumerate(early)
+    ]
+    seal(default, weights, tasks, cue, exits)
+
+    screener = write_screener(screener_weights, material.spare()[:SCALE_SAMPLE], fast)
+    tasks = calibrated_tasks(dev, {task: screener.logits(texts(rows)) for task, rows in dev.items()})
+    gate = fit_gate(tasks, screener.logits(unseen), wanted, len(hard))
+    write_manifest(fast, "screener", tasks, {"dilations": DILATIONS, "gate": asdict(gate)})
+    for folder in (default, fast):
+        write_card(material, load_folder(folder), folder)
 
 
-def bundle_screener(material: Material, weights_files: list[Path], folder: Path, extractor: Model) -> Model:
+def write_screener(weights_files: list[Path], sample: list[str], folder: Path) -> Model:
+    """Uncalibrated."""
     networks = []
     for weights in map(load_file, weights_files):
-        vocabulary = weights.pop("vocabulary")  # the same for all: it depends only on the pool
-        networks.append(ScreenerNetwork(torch.tensor(weights["words.weight"])).eval())
+        vocabulary = weights.pop("vocabulary")  # the same for all: it depends only on the texts
+        networks.append(ScreenerNetwork(torch.tensor(weights["words.weight"]).float()).eval())
         networks[-1].load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
-    sample = [lesson for task in TASKS for lesson in material.train(task)[:SCALE_SAMPLE]]
-    graphs = int8_graphs(networks, Batch.of([item.rows for item in to_items(sample, vocabulary)], torch.device("cpu")))
+    batch = Batch.of([embedding_rows(tokenise([text]), vocabulary) for text in sample])
     folder.mkdir(parents=True, exist_ok=True)
+    graphs = int8_graphs(networks, Batch(*(part.cpu() for part in batch)))
     for name, graph in zip((CONVOLUTIONS, HEAD), graphs, strict=True):
         (folder / name).write_bytes(graph)
     np.save(folder / VOCABULARY, vocabulary)
-
-    def sealed(tasks: dict[str, Task], gate: dict[str, float]) -> Model:
-        write_manifest(folder, "screener", tasks, {"dilations": DILATIONS, "gate": gate})
-        return load_folder(folder)
-
-    raw = sealed(dict.fromkeys(OUTPUTS, Task()), {})
-    tasks = calibrated_tasks(material, raw)
-    rows = ordinary(material.dev("causal"))
-    tasks["finding"] = platt(
-        [bool(row.relations) for row in rows], raw.logits(texts(rows))[:, OUTPUTS.index("finding")]
-    )
-    return sealed(tasks, gate_floors(material, sealed(tasks, {}), extractor))
+    write_manifest(folder, "screener", dict.fromkeys(OUTPUTS, Task()), {"dilations": DILATIONS})
+    return load_folder(folder)
 
 
-def calibrated_tasks(material: Material, model: Model) -> dict[str, Task]:
+def calibrated_tasks(dev: dict[str, list[Example]], logits: dict[str, NDArray[np.float32]]) -> dict[str, Task]:
+    """`logits` holds every output for each task's dev rows. A gate has one output more, "finding"."""
     tasks = {}
     for column, task in enumerate(TASKS):
-        rows = ordinary(material.dev(task))
-        labels, logits = [row.label for row in rows], model.logits(texts(rows))[:, column]
-        tasks[task] = platt(labels, logits)
+        own = logits[task][:, column]
+        tasks[task] = platt([row.label for row in dev[task]], own)
         if task != "causal":  # a rare class is found best a little below even odds
-            threshold = expected_best(tasks[task].probabilities(logits), weighted=task == "fincausal")
+            threshold = expected_best(tasks[task].probabilities(own), weighted=task == "fincausal")
             tasks[task] = replace(tasks[task], threshold=threshold)
+    if logits["causal"].shape[1] > len(TASKS):
+        tasks["finding"] = platt([bool(row.relations) for row in dev["causal"]], logits["causal"][:, -1])
     return tasks
 
 
@@ -97,27 +113,13 @@ def calibrated_cues(rows: list[Example], model: Extractor) -> Task:
     labels, logits = [], []
     for row in rows:
         items = encode(Lesson(row.text, {}, row.relations or ()), model.windower)
-        for item, window in zip(items, model.encode(row.text), strict=True):
+        for item, window in zip(items, map(model.finish, model.windows(row.text)), strict=True):
             # A cue that starts a token early or late is the same relation, so only peaks are judged, and loosely.
             around = np.lib.stride_tricks.sliding_window_view(np.pad(window.cue_logits, 2, constant_values=-99), 5)
             peaks = np.flatnonzero((window.cue_logits > PLAUSIBLE_CUE) & (window.cue_logits == around.max(1)))
             labels += [any(item.cues[max(0, token - 2) : token + 3]) for token in peaks]
             logits += window.cue_logits[peaks].tolist()
     return platt(labels, logits)
-
-
-def gate_floors(material: Material, screener: Model, extractor: Model) -> dict[str, float]:
-    """For each signal, the screener's score below which lie only a few of the encoder's findings."""
-    prose = texts([*material.dev("causal"), *read_labels(LABELS / "written-dev.jsonl")])
-    found = {"finding": [text for text, read in zip(prose, extractor.read(prose, 0.5), strict=True) if read.relations]}
-    written = read_labels(LABELS / "written-gate.jsonl")  # the benchmarks' dev parts have too few positives
-    for task in TASKS[1:]:
-        rows = texts([*material.dev(task), *(row for row in written if row.metadata["task"] == task)])
-        found[task] = list(compress(rows, extractor.scores(rows)[task] >= extractor.manifest.tasks[task].threshold))
-    return {
-        signal: float(np.quantile(screener.scores(rows)[signal], GATE_LOSS, method="lower"))
-        for signal, rows in found.items()
-    }
 
 
 def ordinary(rows: list[Example]) -> list[Example]:
@@ -130,10 +132,10 @@ def texts(rows: list[Example]) -> list[str]:
 
 
 def write_card(material: Material, model: Model, folder: Path) -> None:
-    verdicts = {task: figures(judge(Miner(model), material.dev(task), task)) for task in TASKS}
+    judged = {task: figures(judge(Miner(model), material.dev(task), task)) for task in TASKS}
     scores = "\n".join(
         f"| {found['task']} | {found['rows']} | {found['F1']} | {found['AUROC']} | {found.get('pair F1', '')} |"
-        for task, found in verdicts.items()
+        for task, found in judged.items()
     )
     template = Template((CARDS / f"{model.manifest.kind}.md").read_text(encoding="utf-8"))
     card = template.substitute(
@@ -144,17 +146,11 @@ def write_card(material: Material, model: Model, folder: Path) -> None:
     (folder / CARD).write_text(card, encoding="utf-8")
 
 
-def bundle(material: Material, extractor_weights: Path, screener_weights: list[Path], output: Path) -> None:
-    extractor = bundle_extractor(material, extractor_weights, output / "default")
-    write_card(material, extractor, output / "default")
-    write_card(material, bundle_screener(material, screener_weights, output / "fast", extractor), output / "fast")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("material", type=Path, help="the folder with labels/ and distilled/")
-    parser.add_argument("extractor", type=Path, help="the output of recipes.refine")
+    parser.add_argument("material", type=Path)
+    parser.add_argument("student", type=Path, help="a round's folder from recipes.student")
     parser.add_argument("screener", type=Path, nargs="+", help="outputs of recipes.screener")
     parser.add_argument("--output", type=Path, default=BUNDLED)
-    arguments = parser.parse_args()
-    bundle(Material(arguments.material), arguments.extractor, arguments.screener, arguments.output)
+    options = parser.parse_args()
+    bundle(Material(options.material), Saved(options.student), options.screener, options.output)

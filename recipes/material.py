@@ -1,4 +1,4 @@
-"""The saved outputs that the recipes start from: model-made labels, the teacher-scored pool and the student."""
+"""The texts and labels that the recipes start from, with every dev text kept out of training."""
 
 import gzip
 import hashlib
@@ -9,35 +9,50 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from causemine.datasets import Example, load_dataset, read_labels
-from causemine.records import Relation, Span
-from causemine.training.bundled.lessons import TASKS, Lesson
+from causemine.datasets.spans import listed_relations
+from causemine.training.bundled.lessons import Lesson
 
 LABELS = Path(__file__).parent / "labels"
 BENCHMARKS = {"fincausal": "fincausal", "counterfactual": "semeval2020"}
+SPARE_BELOW = "0c"  # the ids under this, one in 21, are the spare part of the pool
+
+Row = dict[str, Any]
 
 
 @dataclass
 class Material:
-    """`folder` holds labels/ and distilled/, as docs/recipes.md describes them."""
+    """`folder` is laid out as docs/models.md describes."""
 
     folder: Path
 
     @cached_property
     def dev_ids(self) -> dict[str, set[str]]:
-        """The benchmark rows that the student and its teachers never trained on."""
         listed = json.loads((self.folder / "distilled/dev_ids.json").read_bytes())
         return {task: set(ids) for task, ids in listed.items()}
 
     @cached_property
     def benchmark_rows(self) -> dict[str, list[Example]]:
-        datasets = {task: load_dataset(name) for task, name in BENCHMARKS.items()}
-        return {task: [*dataset.train, *dataset.dev] for task, dataset in datasets.items()}
+        """Without the texts that the published training files share with their test sets."""
+        rows = {}
+        for task, name in BENCHMARKS.items():
+            dataset = load_dataset(name)
+            tested = {text_id(row.text) for row in dataset.test}
+            rows[task] = [row for row in (*dataset.train, *dataset.dev) if text_id(row.text) not in tested]
+        return rows
 
     @cached_property
     def held_out(self) -> set[str]:
-        dev = (*self.dev("causal"), *read_labels(LABELS / "written-dev.jsonl"))
-        return {text_id(example.text) for example in dev}.union(*self.dev_ids.values())
+        written = (row for name in ("dev", "gate") for row in read_labels(LABELS / f"written-{name}.jsonl"))
+        return {text_id(example.text) for example in (*self.dev("causal"), *written)}.union(*self.dev_ids.values())
+
+    @cached_property
+    def pool(self) -> list[Row]:
+        """Its scores, from earlier teachers, only decide how often a text is drawn."""
+        with gzip.open(self.folder / "labels/pool.jsonl.gz", "rb") as file:
+            return [row for row in map(orjson.loads, file) if text_id(row["text"]) not in self.held_out]
 
     def dev(self, task: str) -> list[Example]:
         if task == "causal":
@@ -45,42 +60,28 @@ class Material:
         return [example for example in self.benchmark_rows[task] if text_id(example.text) in self.dev_ids[task]]
 
     def train(self, task: str) -> list[Lesson]:
-        rows = read_labels(self.folder / "labels/train.jsonl") if task == "causal" else self.benchmark_rows[task]
-        return self.unseen(Lesson.of(example, task) for example in rows)
+        if task != "causal":
+            return self.unseen(self.benchmark_rows[task], task)
+        given, written = (
+            read_labels(path) for path in (self.folder / "labels/train.jsonl", LABELS / "written-train.jsonl")
+        )
+        return self.unseen([*given, *written, *self.relabelled()], task)
 
-    def written(self) -> list[Lesson]:
-        return self.unseen(Lesson.of(example, "causal") for example in read_labels(LABELS / "written-train.jsonl"))
-
-    def relabelled(self) -> list[Lesson]:
-        """Pool texts that the teacher found hard, labelled afresh. The file holds ids and offsets, not the texts."""
+    def relabelled(self) -> Iterator[Example]:
+        """Pool texts with labels of their own. The file holds ids and offsets, not the texts."""
         labels = {row["id"]: row for row in map(json.loads, (LABELS / "relabelled.jsonl").read_bytes().splitlines())}
-        rows = (row | labels[row["id"]] for row in self.pool_rows() if row["id"] in labels)
-        return self.unseen(map(pool_lesson, rows))
+        for row in self.pool:
+            if label := labels.get(row["id"]):
+                relations = listed_relations(row["id"], row["text"], label)
+                yield Example(row["text"], bool(label["causal"]), relations=relations)
 
-    def pool(self) -> list[Lesson]:
-        return self.unseen(map(pool_lesson, self.pool_rows()))
+    def unseen(self, examples: Iterable[Example], task: str) -> list[Lesson]:
+        return [Lesson.of(example, task) for example in examples if text_id(example.text) not in self.held_out]
 
-    def pool_rows(self) -> Iterator[dict[str, Any]]:
-        with gzip.open(self.folder / "labels/pool.jsonl.gz", "rb") as file:
-            yield from map(json.loads, file)
-
-    def unseen(self, lessons: Iterable[Lesson]) -> list[Lesson]:
-        return [lesson for lesson in lessons if text_id(lesson.text) not in self.held_out]
+    def spare(self) -> list[str]:
+        """Pool texts that no student learns from. They show how well it follows its teachers, and set the gates."""
+        return [row["text"] for row in self.pool if row["id"] < SPARE_BELOW]
 
 
 def text_id(text: str) -> str:
     return hashlib.sha1(text.strip().encode()).hexdigest()[:12]
-
-
-def pool_lesson(row: dict[str, Any]) -> Lesson:
-    return Lesson(row["text"], {task: float(row[task]) for task in TASKS}, tuple(scored_relations(row)))
-
-
-def scored_relations(row: dict[str, Any]) -> Iterator[Relation]:
-    def span(bounds: list[int]) -> Span:
-        return Span(bounds[0], bounds[1], row["text"][bounds[0] : bounds[1]])
-
-    for found in row["relations"]:
-        causes, effects = tuple(map(span, found["causes"])), tuple(map(span, found["effects"]))
-        cue = span(found["cue"]) if found["cue"] else None
-        yield Relation(cue, causes, effects, found["status"], found["sign"], found.get("score", 1.0))

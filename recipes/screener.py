@@ -1,4 +1,4 @@
-"""Distil one of the screening model's networks from the teacher-scored pool."""
+"""Distil the teachers' scores into one of the screening model's networks."""
 
 import argparse
 import re
@@ -6,42 +6,43 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 from safetensors.torch import save_file
-from tokenizers import Tokenizer
 from torch import Tensor
+from transformers import AutoModel, AutoTokenizer
 
-from causemine.evaluation.metrics import auprc
+from causemine.runtime.decoding import CAUSE, CAUSE_BEGIN, CUE, EFFECT, EFFECT_BEGIN
 from causemine.runtime.words import SUFFIX_ROWS, embedding_rows, tokenise
-from causemine.training.bundled.lessons import TASKS, UNKNOWN, Lesson
+from causemine.training.bundled.lessons import UNKNOWN
 from causemine.training.bundled.network import known_loss
-from causemine.training.loop import Schedule, fit, training_device
-from recipes.material import Material
+from causemine.training.loop import Schedule, fit, on_device
+from recipes.scoring import Scored
 from recipes.screener_network import EMBEDDING_WIDTH, ROLES, Batch, ScreenerNetwork
+from recipes.student import ENCODER
+from recipes.tokens import ROOM
 
 KNOWN_WORDS = 30_000
-WORD_DROPOUT = 0.1  # a word is replaced by its suffix, as an unknown word would be
-REPEATS = {"causal": 2, "fincausal": 1, "counterfactual": 3}  # of each labelled set, beside one pass over the pool
-OUTPUT_WEIGHTS = (1.0, 1.5, 2.5, 0.5)  # the rare tasks count for more
-ROLE_WEIGHTS = (4.0, 0.4, 0.4)
+WORD_DROPOUT = 0.05  # a word is replaced by its suffix, as an unknown word would be
+OUTPUT_WEIGHTS = np.float32([1.0, 1.5, 2.5, 0.5])  # the rare tasks count for more
+ROLE_WEIGHTS = np.float32([4.0, 0.4, 0.4])
+ROLE_TAGS = ([CUE], [CAUSE_BEGIN, CAUSE], [EFFECT_BEGIN, EFFECT])
+EPOCHS, RATE, WORD_RATE, BATCH = 6, 4e-3, 3e-3, 1024
 
 
 class Item(NamedTuple):
     rows: NDArray[np.int64]
     suffixes: NDArray[np.int64]
-    targets: list[float]
-    roles: NDArray[np.float16]
+    targets: NDArray[np.float32]
+    roles: NDArray[np.float32]
 
 
-def choose_words(lessons: Sequence[Lesson]) -> tuple[NDArray[np.uint64], list[str]]:
+def choose_words(texts: Sequence[str]) -> tuple[NDArray[np.uint64], list[str]]:
     """The sorted keys of the commonest words, and a spelling for each."""
-    counts = Counter(word for lesson in lessons for word in re.findall(r"[^\W_]+|\S", lesson.text.lower()))
+    counts = Counter(re.findall(r"[^\W_]+|\S", " ".join(texts).lower()))
     spellings = {int(tokenise([""]).keys[0]): "[CLS]"}
     for word, _ in counts.most_common():
         spellings.setdefault(int(tokenise([word]).keys[-1]), word)
@@ -50,103 +51,81 @@ def choose_words(lessons: Sequence[Lesson]) -> tuple[NDArray[np.uint64], list[st
     return np.array(sorted(spellings), np.uint64), [spellings[key] for key in sorted(spellings)]
 
 
-def starting_embeddings(words: list[str], student: Path) -> Tensor:
-    """The principal components of the student's word pieces, so that rare words start near their kin."""
-    pieces = load_file(student / "model.safetensors")["embeddings.word_embeddings.weight"].astype(np.float32)
-    tokenizer = Tokenizer.from_file(str(student / "tokenizer.json"))
-    tokenizer.no_padding()
-    vectors = np.array([pieces[tokenizer.encode(word, add_special_tokens=False).ids or [0]].mean(0) for word in words])
+def starting_embeddings(words: list[str], encoder: str) -> Tensor:
+    """The principal components of an encoder's word pieces, so that rare words start near their kin."""
+    pieces = AutoModel.from_pretrained(encoder, dtype="float32").get_input_embeddings().weight.detach().numpy()
+    spelled = AutoTokenizer.from_pretrained(encoder)(words, add_special_tokens=False)["input_ids"]
+    vectors = np.array([pieces[ids or [1]].mean(0) for ids in spelled])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors -= vectors.mean(0)
     vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -EMBEDDING_WIDTH:]
     return torch.cat([0.05 * torch.randn(SUFFIX_ROWS, EMBEDDING_WIDTH), 0.3 * torch.tensor(vectors / vectors.std())])
 
 
-def to_items(lessons: Sequence[Lesson], vocabulary: NDArray[np.uint64]) -> list[Item]:
-    tokens = tokenise([lesson.text for lesson in lessons])
-    rows = embedding_rows(tokens, vocabulary)
-    items = []
-    for lesson, (first, last) in zip(lessons, pairwise([*tokens.firsts.tolist(), len(rows)]), strict=True):
-        finding = UNKNOWN
-        roles = np.full((last - first, len(ROLES)), UNKNOWN, np.float16)
-        if lesson.relations is not None:
-            finding = max([lesson.targets["causal"], *(relation.score for relation in lesson.relations)])
-            if lesson.text.isascii():  # token positions count bytes
-                roles = token_roles(lesson, tokens.positions[first:last] - tokens.positions[first] - 1)
-        targets = [*(lesson.targets.get(task, UNKNOWN) for task in TASKS), finding]
-        items.append(Item(rows[first:last], tokens.suffixes[first:last], targets, roles))
-    return items
+def token_roles(scored: Scored) -> NDArray[np.float32]:
+    """For each of the teachers' tokens, its chance of each role in the relation that gives it the highest."""
+    owners, roles = scored.owners, np.zeros((len(ROLES), len(scored.cues)), np.float32)
+    tagged, weights = (
+        scored.tokens.of_texts(owners),
+        np.repeat(scored.cues[scored.cue_tokens], scored.tokens.lengths[owners]),
+    )
+    for role, tags in zip(roles, ROLE_TAGS, strict=True):
+        np.maximum.at(role, tagged, weights * sum(scored.tags[:, tag].astype(np.float32) for tag in tags))
+    return roles.T
 
 
-def token_roles(lesson: Lesson, starts: NDArray[np.int64]) -> NDArray[np.float16]:
-    roles = np.zeros((len(starts), len(ROLES)), np.float16)
-    for relation in sorted(lesson.relations or (), key=lambda relation: relation.score):
-        for role, spans in enumerate(([relation.cue] if relation.cue else [], relation.causes, relation.effects)):
-            for span in spans:
-                roles[slice(*starts.searchsorted([span.start, span.end])), role] = relation.score
-    return roles
+def to_items(scored: Scored, vocabulary: NDArray[np.uint64]) -> list[Item]:
+    words = tokenise(scored.texts)
+    rows, lengths = embedding_rows(words, vocabulary), np.diff(words.firsts, append=len(words.keys))
+    places = words.positions + np.repeat(ROOM * np.arange(len(lengths)) - words.positions[words.firsts], lengths)
+    roles = token_roles(scored)[scored.tokens.at(places)]
+    roles[np.repeat([not text.isascii() for text in scored.texts], lengths)] = UNKNOWN  # positions count bytes
+    finding = np.maximum(scored.targets[:, 0], np.maximum.reduceat(scored.cues, scored.tokens.firsts[:-1]))
+    targets, bounds = np.column_stack([scored.targets, finding]), pairwise([*words.firsts.tolist(), len(rows)])
+    return [Item(rows[a:b], words.suffixes[a:b], row, roles[a:b]) for (a, b), row in zip(bounds, targets, strict=True)]
 
 
-def batch_loss(network: ScreenerNetwork, items: list[Item]) -> Tensor:
-    device = training_device()
-    batch = Batch.of([item.rows for item in items], device)
-    suffixes = torch.from_numpy(np.concatenate([item.suffixes for item in items])).to(device)
-    dropped = torch.rand(len(suffixes), device=device) < WORD_DROPOUT
-    logits, roles = network(batch._replace(rows=torch.where(dropped, suffixes, batch.rows)))
-    targets = logits.new_tensor([item.targets for item in items])
-    role_targets = torch.from_numpy(np.concatenate([item.roles for item in items])).to(roles)
-    text_loss = known_loss(logits, targets, logits.new_tensor(OUTPUT_WEIGHTS)) / len(logits)
-    return text_loss + known_loss(roles, role_targets, roles.new_tensor(ROLE_WEIGHTS)) / len(roles)
+def batch_loss(network: ScreenerNetwork, items: Sequence[Item]) -> Tensor:
+    rows, suffixes, targets, roles = zip(*items, strict=True)
+    batch = Batch.of(rows)
+    if network.training:
+        dropped = torch.rand(batch.rows.shape, device=batch.rows.device) < WORD_DROPOUT
+        batch = batch._replace(rows=torch.where(dropped, on_device(np.concatenate(suffixes)), batch.rows))
+    logits, role_logits = network(batch)
+    text_loss = known_loss(logits, on_device(targets), on_device(OUTPUT_WEIGHTS)) / len(logits)
+    return text_loss + known_loss(role_logits, on_device(np.concatenate(roles)), on_device(ROLE_WEIGHTS)) / len(
+        role_logits
+    )
 
 
-def distil(material: Material, output: Path, epochs: float, word_rate: float, seed: int) -> None:
+def distil(scores: Path, output: Path, seed: int, encoder: str = ENCODER) -> None:
     """Write the network's weights and its vocabulary to one file."""
     torch.manual_seed(seed)
-    pool = material.pool()
-    vocabulary, words = choose_words(pool)
-    items = (
-        to_items(pool, vocabulary)
-        + to_items(material.written() + material.relabelled(), vocabulary) * REPEATS["causal"]
-    )
-    del pool
-    dev = {}
-    for task, repeats in REPEATS.items():
-        items += to_items(material.train(task), vocabulary) * repeats
-        examples = material.dev(task)
-        rows = [item.rows for item in to_items([Lesson(example.text, {}) for example in examples], vocabulary)]
-        batches = [Batch.of(rows[start : start + 64], training_device()) for start in range(0, len(rows), 64)]
-        dev[TASKS.index(task)] = [example.label for example in examples], batches
-    network = ScreenerNetwork(starting_embeddings(words, material.folder / "distilled"))
-    layers = [parameter for parameter in network.parameters() if parameter is not network.words.weight]
-
-    def dev_score() -> float:
-        return fmean(
-            auprc(labels, torch.cat([network(batch)[0][:, column] for batch in batches]).cpu().numpy())
-            for column, (labels, batches) in dev.items()
-        )
-
+    train, held_out = (Scored.load(scores / f"{part}.safetensors") for part in ("train", "spare"))
+    vocabulary, words = choose_words(train.texts[::3])
+    items, spare = to_items(train, vocabulary), to_items(held_out, vocabulary)
+    network = ScreenerNetwork(starting_embeddings(words, encoder))
     fit(
         network,
         items,
         [len(item.rows) for item in items],
         lambda batch: batch_loss(network, batch),
-        dev_score,
-        Schedule(epochs, learning_rate=3e-3, batch_size=256, weight_decay=0.05, warmup=0.02, evaluate_every=800),
+        lambda: -float(batch_loss(network, spare)),
+        Schedule(EPOCHS, RATE, min(BATCH, len(items) // 20), weight_decay=0.05, warmup=0.02),
         seed=seed,
         checkpoint=output.with_suffix(".checkpoint"),
-        parameter_groups=[{"params": layers}, {"params": [network.words.weight], "lr": word_rate}],
+        rates={("words",): WORD_RATE},
         title="screener",
     )
-    save_file({**network.state_dict(), "vocabulary": torch.from_numpy(vocabulary)}, output)
+    weights = {name: values.half() for name, values in network.state_dict().items()}
+    save_file({**weights, "vocabulary": torch.from_numpy(vocabulary)}, output)
     output.with_suffix(".checkpoint").unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("material", type=Path, help="the folder with labels/ and distilled/")
+    parser.add_argument("scores", type=Path, help="the output of recipes.scoring")
     parser.add_argument("output", type=Path, help="a .safetensors file")
-    parser.add_argument("--epochs", type=float, default=4)
-    parser.add_argument("--word-rate", type=float, default=7e-4, help="the embeddings' learning rate")
     parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    distil(Material(arguments.material), arguments.output, arguments.epochs, arguments.word_rate, arguments.seed)
+    options = parser.parse_args()
+    distil(options.scores, options.output, options.seed)

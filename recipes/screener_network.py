@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from causemine.runtime.graphs import MATRIX_RANGE, Graph, quantise
 from causemine.runtime.words import neighbours
 from causemine.training.bundled.lessons import TASKS
+from causemine.training.loop import on_device
 
 OUTPUTS = (*TASKS, "finding")
 ROLES = ("cue", "cause", "effect")
@@ -29,12 +30,12 @@ class Batch(NamedTuple):
     grid: Tensor
 
     @classmethod
-    def of(cls, texts: Sequence[NDArray[np.int64]], device: torch.device) -> "Batch":
+    def of(cls, texts: Sequence[NDArray[np.int64]]) -> "Batch":
         lengths = np.array([len(rows) for rows in texts])
         firsts = np.cumsum(lengths) - lengths
         grid = firsts[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
         arrays = np.concatenate(texts), neighbours(firsts, lengths.sum(), DILATIONS), grid
-        return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+        return cls(*map(on_device, arrays))
 
 
 class ScreenerNetwork(nn.Module):

@@ -1,54 +1,74 @@
-"""Read the distilled student, a Hugging Face BERT encoder and its heads, under the extractor's weight names."""
+"""Distil the teachers' scores into a small encoder, pruning it between rounds."""
 
+import argparse
+import random
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-from safetensors.numpy import load_file
+from causemine.runtime.folder import TOKENIZER
+from causemine.training.bundled.lessons import Encoded
+from causemine.training.bundled.network import ExtractorNetwork
+from causemine.training.loop import Schedule, fit
+from recipes.pretrained import Saved
+from recipes.pruning import prune
+from recipes.scoring import Scored
 
-from causemine.runtime.graphs import Weights
-from causemine.training.bundled.lessons import TASKS
-
-MAX_TOKENS = 256  # the longest text that the student saw
-ENCODER_NAMES = {
-    "mix": "attention.output.dense",
-    "attention_norm": "attention.output.LayerNorm",
-    "expand": "intermediate.dense",
-    "contract": "output.dense",
-    "output_norm": "output.LayerNorm",
-}
-HEAD_NAMES = {
-    "tagger.mix": "tagger.self_attn.out_proj",
-    "tagger.attention_norm": "tagger.norm1",
-    "tagger.expand": "tagger.linear1",
-    "tagger.contract": "tagger.linear2",
-    "tagger.output_norm": "tagger.norm2",
-    **{name: name for name in ("cue_start", "cue_query", "tags", "kinds")},
-}
+ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+EXITS = (2, 4, 7)
+BATCH = 768
+DROPOUT = 0.05
+TASK_WEIGHTS = (2.0, 3.0, 4.0)
+WORD_RATE_SHARE = 0.3  # words that the texts lack keep their pretrained vectors, so the others must stay near theirs
+PRUNING_BATCHES, PRUNING_BATCH = 40, 64
 
 
-def read_student(folder: Path) -> Weights:
-    """The student's AltLex head and Causal News output are left behind: the product has no use for them."""
-    heads = load_file(folder / "heads.safetensors")
-    weights = {**encoder_weights(load_file(folder / "model.safetensors")), "distance.weight": heads["distance.weight"]}
-    for part in ("weight", "bias"):
-        weights[f"sentence.{part}"] = heads[f"sentence.{part}"][: len(TASKS)]
-        weights[f"tagger.attention.{part}"] = heads[f"tagger.self_attn.in_proj_{part}"]
-        weights |= {f"{ours}.{part}": heads[f"{theirs}.{part}"] for ours, theirs in HEAD_NAMES.items()}
-    return {name: values.astype(np.float32) for name, values in weights.items()}
+class Round(NamedTuple):
+    """The heads and feed-forward units that each layer keeps, and how long and fast it then learns."""
+
+    heads: int
+    units: int
+    epochs: float
+    rate: float
 
 
-def encoder_weights(bert: Weights) -> Weights:
-    positions = bert["embeddings.position_embeddings.weight"][:MAX_TOKENS].astype(np.float32)
-    weights = {
-        "words.weight": bert["embeddings.word_embeddings.weight"],
-        "positions.weight": positions + bert["embeddings.token_type_embeddings.weight"][0],
-    }
-    for part in ("weight", "bias"):
-        weights[f"norm.{part}"] = bert[f"embeddings.LayerNorm.{part}"]
-        for layer in range(sum(name.endswith(".intermediate.dense.bias") for name in bert)):
-            source, target = f"encoder.layer.{layer}", f"layers.{layer}"
-            projections = [bert[f"{source}.attention.self.{name}.{part}"] for name in ("query", "key", "value")]
-            weights[f"{target}.attention.{part}"] = np.concatenate(projections)
-            for ours, theirs in ENCODER_NAMES.items():
-                weights[f"{target}.{ours}.{part}"] = bert[f"{source}.{theirs}.{part}"]
-    return weights
+ROUNDS = (Round(12, 1536, 2, 4e-4), Round(12, 512, 4, 4e-4), Round(8, 512, 4, 3e-4))
+
+
+def distil(start: Saved, items: Sequence[Encoded], spare: Sequence[Encoded], plan: Round, output: Path) -> Saved:
+    generator = random.Random(0)
+    batches = (
+        sorted(generator.choices(items, k=PRUNING_BATCH), key=lambda item: len(item.ids))
+        for _ in range(PRUNING_BATCHES)
+    )
+    network = ExtractorNetwork(prune(ExtractorNetwork(start.weights()), batches, plan.heads, plan.units), DROPOUT)
+    fit(
+        network,
+        items,
+        [len(item.ids) for item in items],
+        lambda batch: network.loss(batch, TASK_WEIGHTS),
+        lambda: -network.mean_loss(spare, BATCH),
+        Schedule(plan.epochs, plan.rate, min(BATCH, len(items) // 20), weight_decay=0.03, warmup=0.04),
+        seed=plan.heads + plan.units,
+        rates={("words",): WORD_RATE_SHARE * plan.rate},
+        title=output.name,
+    )
+    return start.with_weights(network.weights(), output)
+
+
+def run_rounds(scores: Path, output: Path, encoder: str = ENCODER, rounds: Sequence[Round] = ROUNDS) -> Saved:
+    """Each round leaves a folder in `output`, and is skipped if that is there."""
+    saved = Saved.start(encoder, output / "round-0", 0, EXITS)
+    items, spare = (Scored.load(scores / f"{part}.safetensors").items(saved.windower()) for part in ("train", "spare"))
+    for number, plan in enumerate(rounds, 1):
+        folder = output / f"round-{number}"
+        saved = Saved(folder) if (folder / TOKENIZER).exists() else distil(saved, items, spare, plan, folder)
+    return saved
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scores", type=Path, help="the output of recipes.scoring")
+    parser.add_argument("output", type=Path, help="a folder")
+    options = parser.parse_args()
+    print("The student is in", run_rounds(options.scores, options.output).folder)

@@ -31,6 +31,7 @@ def decoded(text, letters):
         ("it fell due mainly to rain", "Ee!..C", ("due mainly to", ["rain"], ["it fell"])),
         ("it rained; we left", "Cc.Ee", (None, ["it rained"], ["we left"])),
         ("heat cost $4.5 million", "C!.Eeee", ("cost", ["heat"], ["$4.5 million"])),
+        ("heat cut sales.Our costs", "C!E...", ("cut", ["heat"], ["sales"])),
         ("drug-induced fever", "C.!E", ("induced", ["drug"], ["fever"])),
         ("heat caused cracks, the", "C!Eee", ("caused", ["heat"], ["cracks"])),
         ("heat caused cracks (two)", "C!Eee.", ("caused", ["heat"], ["cracks (two)"])),

@@ -2,7 +2,7 @@ import numpy as np
 import onnx
 import pytest
 
-from causemine.runtime.extractor import ENCODER, TAGGER, Extractor
+from causemine.runtime.extractor import Extractor
 from causemine.runtime.folder import read_manifest
 from causemine.runtime.loading import BUNDLED
 
@@ -20,8 +20,8 @@ def test_int8_agrees_with_floating_point(extractor, prose):
     assert 0 < gaps.mean() < 0.02
 
 
-def test_no_matrix_can_saturate_a_cpu_without_vnni():
-    tensors = [tensor for name in (ENCODER, TAGGER) for tensor in onnx.load(FOLDER / name).graph.initializer]
+def test_no_matrix_can_saturate_a_cpu_without_vnni(extractor):
+    tensors = [tensor for path in extractor.files for tensor in onnx.load(path).graph.initializer]
     matrices = [onnx.numpy_helper.to_array(tensor) for tensor in tensors if tensor.name.endswith(".weight.T")]
     largest = max(int(np.abs(matrix).max()) for matrix in matrices if matrix.dtype == np.int8)
     assert 2 * 255 * largest < 2**15
@@ -31,5 +31,5 @@ def test_a_relation_in_the_overlap_of_two_windows_is_found_once(extractor):
     filler = "The board met on Monday. "
     text = filler * 35 + "Sales fell because the port closed. " + filler * 30
     cue = text.index("because")
-    assert sum(window.offsets[1][0] < cue < window.offsets[-2][1] for window in extractor.encode(text)) == 2
-    assert [relation.cue.start for relation in extractor.read_one(text, 0.5).relations] == [cue]
+    assert sum(window.offsets[1][0] < cue < window.offsets[-2][1] for window in extractor.windows(text)) == 2
+    assert [relation.cue.start for relation in extractor.read([text], 0.5)[0].relations] == [cue]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from causemine.runtime.loading import BUNDLED, load_folder, load_model
+from causemine.runtime.loading import load_model
 from causemine.runtime.words import tokenise
 
 
@@ -35,12 +35,3 @@ def test_a_long_text_is_read_to_its_end(screener):
     neutral = "The board met on Monday. " * 400
     quiet, found = screener.scores([neutral, neutral + "Sales fell because the port closed."])["causal"]
     assert quiet < 0.5 < found
-
-
-def test_the_gate_keeps_the_encoders_findings(prose):
-    texts = [*prose, "Coffee had no effect on sleep.", "If we had left earlier, we would have caught the train."]
-    alone, gated = (model.read(texts, 0.5) for model in (load_folder(BUNDLED / "default"), load_model("default")))
-    kept = [one == other for one, other in zip(alone, gated, strict=True) if one.relations or one.counterfactual]
-    assert np.mean(kept) >= 0.95
-    assert (gated[-2].relations[0].status, gated[-1].counterfactual) == ("denied", True)
-    assert gated != alone

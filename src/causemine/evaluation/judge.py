@@ -29,12 +29,13 @@ def judge(miner: Miner, examples: Sequence[Example], task: str) -> Verdict:
     """Each example is scored as one text, as it stands: nothing is split, skipped or linked to its neighbours."""
     threshold = miner.threshold_for(task)
     labels = np.array([example.label for example in examples])
-    scores = np.array([reading.score for reading in readings(miner, examples, task)])
-    pairs = None
-    if miner.model.manifest.kind == "extractor" and any(example.relations for example in examples):
-        with_spans = [example for example in examples if example.relations is not None]
-        found = [reading.relations or () for reading in readings(miner, with_spans, None)]
-        pairs = measure_pairs([example.relations or () for example in with_spans], found)
+    spans = miner.model.manifest.kind == "extractor" and any(example.relations for example in examples)
+    extracted = readings(miner, examples, None) if spans else []
+    scored = extracted if spans and task == "causal" else readings(miner, examples, task)
+    scores, pairs = np.array([reading.score for reading in scored]), None
+    if spans:
+        known = [row for row, example in enumerate(examples) if example.relations is not None]
+        pairs = measure_pairs(*([source[row].relations or () for row in known] for source in (examples, extracted)))
     return Verdict(
         task,
         threshold,

@@ -15,7 +15,8 @@ TAGS = ("outside", "cause_begin", "cause", "effect_begin", "effect", "cue")
 OUTSIDE, CAUSE_BEGIN, CAUSE, EFFECT_BEGIN, EFFECT, CUE = range(len(TAGS))
 
 # "$4.5", "year-over-year" and "Delta's" are several tokens each, but no span may end inside them.
-WORD = re.compile(r"[$€£¥]?\w+(?:(?:[-‐‑'’./&]|(?<=\d)[,:](?=\d))\w+)*%?")
+# The stop in "rose.Our" and "rose.12" ends a sentence that has lost its space.
+WORD = re.compile(r"[$€£¥]?\w+(?:(?:[-‐‑'’/&]|\.(?!(?<=[a-z]{2}\.)[A-Z\d]|(?<=\d\.)[A-Z])|(?<=\d)[,:](?=\d))\w+)*%?")
 HYPHENS = "-‐‑"
 
 # The log-odds that a span must earn, chosen on dev: high, to keep fragments out, unless its role has no other span.

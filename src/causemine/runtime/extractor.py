@@ -1,9 +1,10 @@
 """The network that scores a sentence, finds its cues, and tags the causes and effects of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,21 +13,28 @@ from causemine.errors import needs_extra
 from causemine.records import SIGNS, STATUSES, Relation, Span
 from causemine.runtime.decoding import Words, decode
 from causemine.runtime.folder import TOKENIZER, Manifest, Task
-from causemine.runtime.model import Model, Reading
+from causemine.runtime.model import Model, Reading, calibrated
 from causemine.runtime.session import open_session
 from causemine.runtime.tidying import Bounds, is_negated
 from causemine.runtime.tokens import Windower
 
-ENCODER = "encoder.onnx"
 TAGGER = "tagger.onnx"
 RESCUE_ATTEMPTS = 3  # weak cues to try when the sentence is causal and no strong cue gave a relation
+NOTHING = np.empty(0, np.float32)
 
 
 class Window(NamedTuple):
+    """Part of a text after `stage` of the encoder's stages. Before the first, `states` holds its token ids."""
+
     offsets: list[Bounds]
-    logits: NDArray[np.float32]
-    cue_logits: NDArray[np.float32]
-    states: NDArray[np.float32]
+    states: NDArray[Any]
+    stage: int = 0
+    logits: NDArray[np.float32] = NOTHING
+    cue_logits: NDArray[np.float32] = NOTHING
+
+
+def network_files(stages: int) -> list[str]:
+    return ["encoder.onnx", *(f"encoder-{stage}.onnx" for stage in range(2, stages + 1)), TAGGER]
 
 
 class Extractor(Model):
@@ -36,23 +44,42 @@ class Extractor(Model):
         self.manifest = manifest
         self.windower = Windower(folder / TOKENIZER, manifest.settings["max_tokens"])
         self.cue_task = Task(**manifest.settings["cue"])
-        networks = (folder / ENCODER, folder / TAGGER) if int8 and device == "cpu" else float_graphs(folder)
-        self.encoder, self.tagger = (open_session(network, device) for network in networks)
+        self.files = [folder / name for name in network_files(1 + len(manifest.settings.get("exits", ())))]
+        networks = self.files if int8 and device == "cpu" else float_graphs(self.files)
+        *self.stages, self.tagger = (open_session(network, device) for network in networks)
+
+    def windows(self, text: str) -> list[Window]:
+        return [Window(part.offsets, np.array([part.ids], dtype=np.int64)) for part in self.windower.windows(text)]
+
+    def advance(self, window: Window) -> Window:
+        """After one more stage. Only the last gives cue logits."""
+        logits, *cues, states = self.stages[window.stage].run(
+            None, {"inputs" if window.stage else "ids": window.states}
+        )
+        return Window(window.offsets, states, window.stage + 1, logits[0], cues[0][0, :-1, 0] if cues else NOTHING)
+
+    def finish(self, window: Window) -> Window:
+        while window.stage < len(self.stages):
+            window = self.advance(window)
+        return window
 
     def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.array([np.max([window.logits for window in self.encode(text)], axis=0) for text in texts])
+        return np.array([self.highest_logits(self.windows(text)) for text in texts])
+
+    def highest_logits(self, windows: list[Window]) -> NDArray[np.float32]:
+        return reduce(np.maximum, (self.finish(window).logits for window in windows))
 
     def read(self, texts: Sequence[str], threshold: float) -> list[Reading]:
-        return [self.read_one(text, threshold) for text in texts]
+        return [self.read_windows(text, self.windows(text), threshold) for text in texts]
 
-    def read_one(self, text: str, threshold: float) -> Reading:
+    def read_windows(self, text: str, windows: list[Window], threshold: float) -> Reading:
         """The sentence score decides whether there is a causal relation; the cue scores decide which."""
         logits, relations = [], []
-        for window in self.encode(text):
+        for window in map(self.finish, windows):
             logits.append(window.logits)
             score = float(self.manifest.tasks["causal"].probabilities(window.logits[0]))
             relations += [(window.offsets, relation) for relation in self.relate(text, window, score, threshold)]
-        [scored] = self.readings(self.calibrated(np.max(logits, axis=0, keepdims=True)), "causal")
+        [scored] = self.readings(calibrated(self.manifest.tasks, reduce(np.maximum, logits)[None]), "causal")
         kept = relations_once(relations) if len(logits) > 1 else [relation for _, relation in relations]
         kept.sort(key=lambda relation: anchor(relation).start)
         # The verdict follows the relations: a sentence whose links are all denied is not causal, whatever it scored.
@@ -61,11 +88,6 @@ class Extractor(Model):
             default=under(threshold, scored.score),
         )
         return Reading(score, scored.counterfactual, tuple(kept))
-
-    def encode(self, text: str) -> Iterator[Window]:
-        for encoding in self.windower.windows(text):
-            logits, cues, states = self.encoder.run(None, {"ids": np.array([encoding.ids], dtype=np.int64)})
-            yield Window(encoding.offsets, logits[0], cues[0, :-1, 0], states)
 
     def relate(self, text: str, window: Window, score: float, threshold: float) -> list[Relation]:
         """The window's relations. The best one that holds carries the sentence's score, and none exceeds it."""
@@ -105,13 +127,12 @@ class Extractor(Model):
         return Relation(cue and span(cue), tuple(map(span, causes)), tuple(map(span, effects)), status, sign)
 
 
-def float_graphs(folder: Path) -> tuple[bytes, bytes]:
+def float_graphs(files: Sequence[Path]) -> list[bytes]:
     """The stored networks without int8 arithmetic, which ONNX Runtime has only for the CPU."""
     with needs_extra("cuda"):
-        from causemine.runtime.graphs import encoder_graph, read_weights, tagger_graph
+        from causemine.runtime.graphs import extractor_graphs, read_weights
 
-    weights = read_weights(folder / ENCODER, folder / TAGGER)
-    return encoder_graph(weights, int8=False), tagger_graph(weights, int8=False)
+    return extractor_graphs(read_weights(*files), int8=False)
 
 
 def under(threshold: float, score: float) -> float:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from causemine.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is the same, but for an encoder that is always in one stage
 MANIFEST = "manifest.json"
 CARD = "README.md"
 TOKENIZER = "tokenizer.json"
@@ -58,9 +58,9 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(f"{folder} is not a model folder: it has no {MANIFEST}. `causemine train` makes one")
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
-        if fields["format_version"] != FORMAT_VERSION:
+        if fields["format_version"] > FORMAT_VERSION:
             raise ModelError(
-                f"{folder} has model format version {fields['format_version']}, and this release reads version "
+                f"{folder} has model format version {fields['format_version']}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade causemine"
             )
         if fields["kind"] not in get_args(Kind):

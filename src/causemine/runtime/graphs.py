@@ -5,6 +5,7 @@ PyTorch is installed, and so that every weight keeps its name and can be recover
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,17 +25,36 @@ ENCODER_HEADS, ENCODER_EPSILON = 12, 1e-12
 TAGGER_HEADS, TAGGER_EPSILON = 8, 1e-5
 
 
-def encoder_graph(weights: Weights, *, int8: bool = True) -> bytes:
-    """Token ids (1, tokens) to sentence logits (1, tasks), cue logits (1, tokens, 1) and states."""
-    graph = Graph(weights, int8)
-    states = graph.encoder("ids")
-    mean = graph.node("ReduceMean", states, axes=[1], keepdims=0)
-    pooled = graph.node("Concat", mean, graph.node("Gather", states, graph.constant(0), axis=1), axis=1)
-    outputs = {"logits": graph.linear(pooled, "sentence"), "cues": graph.linear(states, "cue_start"), "states": states}
-    return graph.finish({"ids": (TensorProto.INT64, [1, "tokens"])}, outputs)
+def extractor_graphs(weights: Weights, *, int8: bool = True) -> list[bytes]:
+    return [*encoder_graphs(weights, int8), tagger_graph(weights, int8)]
 
 
-def tagger_graph(weights: Weights, *, int8: bool = True) -> bytes:
+def encoder_graphs(weights: Weights, int8: bool) -> list[bytes]:
+    """The encoder in stages, cut after each layer that has an exit.
+
+    The first takes token ids (1, tokens), and the others the states of the one before. Each gives sentence logits
+    (1, outputs) and states; the last also gives cue logits (1, tokens, 1).
+    """
+    graphs, width = [], weights["words.weight"].shape[1]
+    for first, last in pairwise([0, *exit_layers(weights), depth(weights)]):
+        graph = Graph(weights, int8)
+        states = graph.layers("inputs" if first else graph.embedding("ids"), range(first, last))
+        mean = graph.node("ReduceMean", states, axes=[1], keepdims=0)
+        pooled = graph.node("Concat", mean, graph.node("Gather", states, graph.constant(0), axis=1), axis=1)
+        if last < depth(weights):
+            outputs = {"logits": graph.linear(pooled, f"exits.{last}")}
+        else:
+            outputs = {"logits": graph.linear(pooled, "sentence"), "cues": graph.linear(states, "cue_start")}
+        inputs: Signature = (
+            {"inputs": (TensorProto.FLOAT, [1, "tokens", width])}
+            if first
+            else {"ids": (TensorProto.INT64, [1, "tokens"])}
+        )
+        graphs.append(graph.finish(inputs, {**outputs, "states": states}))
+    return graphs
+
+
+def tagger_graph(weights: Weights, int8: bool) -> bytes:
     """States and the token where one cue starts, to tag logits (1, tokens, tags) and status and sign logits."""
     graph = Graph(weights, int8)
     reach, width = len(weights["distance.weight"]) // 2, weights["distance.weight"].shape[1]
@@ -45,7 +65,9 @@ def tagger_graph(weights: Weights, *, int8: bool = True) -> bytes:
     distances = graph.node("Clip", graph.node("Sub", positions, "cue"), graph.constant(0), graph.constant(2 * reach))
     query = graph.dense(graph.node("Gather", "states", "cue", axis=1), "cue_query")
     marks = graph.node("Add", graph.node("Gather", graph.weight("distance.weight"), distances), query)
-    tagged = graph.block(graph.node("Add", "states", marks), "tagger", TAGGER_HEADS, TAGGER_EPSILON)
+    tagged = graph.node("Add", "states", marks)
+    for layer in tagger_layers(weights):
+        tagged = graph.block(tagged, layer, TAGGER_HEADS, TAGGER_EPSILON)
     kinds = graph.linear(graph.node("Gather", tagged, "cue", axis=1), "kinds")
     inputs: Signature = {"states": (TensorProto.FLOAT, [1, "tokens", width]), "cue": (TensorProto.INT64, [1])}
     return graph.finish(inputs, {"tags": graph.linear(tagged, "tags"), "kinds": kinds})
@@ -67,6 +89,21 @@ def read_weights(*paths: Path) -> dict[str, NDArray[np.float32]]:
 
 def depth(weights: Weights) -> int:
     return len({name.split(".")[1] for name in weights if name.startswith("layers.")})
+
+
+def exit_layers(weights: Weights) -> list[int]:
+    """How many layers lie under each early exit."""
+    return sorted({int(name.split(".")[1]) for name in weights if name.startswith("exits.")})
+
+
+def tagger_layers(weights: Weights) -> list[str]:
+    return sorted({name.split(".")[0] for name in weights if name.startswith("tagger")})
+
+
+def heads_left(weights: Weights, layer: str, heads: int) -> int:
+    """Of a layer's `heads`, those that pruning kept."""
+    width, attended = weights[f"{layer}.mix.weight"].shape
+    return heads * attended // width
 
 
 def quantise(values: NDArray[np.float32], limit: int, axis: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -130,16 +167,19 @@ class Graph:
         return self.node("LayerNormalization", self.node("Add", inputs, residual), gain, bias, epsilon=epsilon)
 
     def block(self, states: str, layer: str, heads: int, epsilon: float) -> str:
-        mixed = self.dense(self.attention(states, f"{layer}.attention", heads), f"{layer}.mix")
+        attended = self.attention(states, f"{layer}.attention", heads_left(self.weights, layer, heads))
+        mixed = self.dense(attended, f"{layer}.mix")
         states = self.add_norm(mixed, states, f"{layer}.attention_norm", epsilon)
         inner = self.node("Gelu", self.dense(states, f"{layer}.expand"), fused=True)
         return self.add_norm(self.dense(inner, f"{layer}.contract"), states, f"{layer}.output_norm", epsilon)
 
-    def encoder(self, ids: str) -> str:
+    def embedding(self, ids: str) -> str:
         length = self.node("Shape", ids, start=1)
         positions = self.node("Slice", self.weight("positions.weight"), self.constant([0]), length)
-        states = self.add_norm(self.embed(ids, "words"), positions, "norm", ENCODER_EPSILON)
-        for layer in range(depth(self.weights)):
+        return self.add_norm(self.embed(ids, "words"), positions, "norm", ENCODER_EPSILON)
+
+    def layers(self, states: str, numbers: range) -> str:
+        for layer in numbers:
             states = self.block(states, f"layers.{layer}", ENCODER_HEADS, ENCODER_EPSILON)
         return states
 

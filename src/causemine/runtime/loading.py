@@ -4,7 +4,6 @@ from pathlib import Path
 
 from causemine.errors import ModelError
 from causemine.runtime.folder import damaged, read_manifest
-from causemine.runtime.gate import Gated
 from causemine.runtime.model import Model
 from causemine.runtime.session import find_provider
 
@@ -22,10 +21,13 @@ def find_folder(model: str | Path) -> Path:
 
 
 def load_model(model: str | Path, device: str = "cpu") -> Model:
-    """The gate was fitted to the bundled encoder, so no other model gets it."""
+    """The gates were fitted to the bundled encoder, so no other model gets them."""
     find_provider(device)
-    loaded = load_folder(find_folder(model), device)
-    return Gated(load_folder(BUNDLED / "fast"), loaded) if model == "default" else loaded
+    if model == "default":
+        from causemine.runtime.gate import load_gated
+
+        return load_gated(BUNDLED, device)
+    return load_folder(find_folder(model), device)
 
 
 def load_folder(folder: Path, device: str = "cpu") -> Model:

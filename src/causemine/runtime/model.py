@@ -1,7 +1,7 @@
 """What every kind of model offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from causemine.errors import UsageError
 from causemine.records import Relation
-from causemine.runtime.folder import Manifest
+from causemine.runtime.folder import Manifest, Task
 
 Scores = dict[str, NDArray[np.float64]]
 
@@ -20,6 +20,10 @@ class Reading(NamedTuple):
     score: float
     counterfactual: bool
     relations: tuple[Relation, ...] | None
+
+
+def calibrated(tasks: Mapping[str, Task], logits: NDArray[np.float32]) -> Scores:
+    return {name: task.probabilities(logits[:, column]) for column, (name, task) in enumerate(tasks.items())}
 
 
 class Model(ABC):
@@ -34,11 +38,7 @@ class Model(ABC):
 
     def scores(self, texts: Sequence[str]) -> Scores:
         """Each task's calibrated probability for each text."""
-        return self.calibrated(self.logits(texts))
-
-    def calibrated(self, logits: NDArray[np.float32]) -> Scores:
-        tasks = self.manifest.tasks.items()
-        return {name: task.probabilities(logits[:, column]) for column, (name, task) in enumerate(tasks)}
+        return calibrated(self.manifest.tasks, self.logits(texts))
 
     def detect(self, texts: Sequence[str], task: str, threshold: float) -> list[Reading]:
         """Each text's score on one task. A model that takes short cuts needs the threshold, to take safe ones."""

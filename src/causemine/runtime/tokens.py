@@ -11,7 +11,7 @@ class Windower:
     """Tokenises for inference and training alike."""
 
     def __init__(self, tokenizer_file: Path, max_tokens: int) -> None:
-        self.tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self.tokenizer = Tokenizer.from_buffer(tokenizer_file.read_bytes())  # from_file refuses some paths
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(max_tokens, stride=max_tokens // 4)
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is only text

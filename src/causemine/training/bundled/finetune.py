@@ -9,14 +9,14 @@ import torch
 from causemine.datasets import Dataset, Example
 from causemine.errors import UsageError
 from causemine.evaluation.calibration import platt
-from causemine.runtime.extractor import ENCODER, TAGGER, Extractor
+from causemine.runtime.extractor import Extractor
 from causemine.runtime.folder import TOKENIZER, Task
 from causemine.runtime.graphs import read_weights
 from causemine.runtime.loading import find_folder, load_folder
 from causemine.training.bundled.export import seal, write_networks
 from causemine.training.bundled.lessons import TASKS, Encoded, Lesson, encode
 from causemine.training.bundled.network import ExtractorNetwork
-from causemine.training.loop import Outcome, Schedule, fit, length_batches
+from causemine.training.loop import Outcome, Schedule, fit
 
 REHEARSAL = Path(__file__).with_name("rehearsal.txt")
 SCHEDULE = Schedule(epochs=4, learning_rate=1e-4, batch_size=16, warmup=0.1, patience=2)
@@ -41,18 +41,19 @@ def finetune(
     rehearsed = encoded([own_view(text, teacher) for text in REHEARSAL.read_text(encoding="utf-8").splitlines()])
     items += rehearsed * max(1, round(REHEARSED_SHARE * len(items) / len(rehearsed)))
     dev = encoded([Lesson.of(example, dataset.task) for example in dataset.dev])
-    dev_batches = [[dev[row] for row in rows] for rows in length_batches([len(item.ids) for item in dev], 32)]
 
     torch.manual_seed(seed)
-    network = ExtractorNetwork(read_weights(source / ENCODER, source / TAGGER))
-    for frozen in (network.positions, network.norm, *network.layers[:FROZEN_LAYERS]):
+    # The early exits were fitted to the old notion of causal, so the new model has none.
+    weights = {name: values for name, values in read_weights(*teacher.files).items() if not name.startswith("exits.")}
+    network = ExtractorNetwork(weights)
+    for frozen in (network.words, network.positions, network.norm, *network.layers[:FROZEN_LAYERS]):
         frozen.requires_grad_(False)
     outcome = fit(
         network,
         items,
         [len(item.ids) for item in items],
         network.loss,
-        lambda: -sum(float(network.loss(batch)) * len(batch) for batch in dev_batches) / len(dev),
+        lambda: -network.mean_loss(dev, 2 * SCHEDULE.batch_size),
         SCHEDULE,
         seed=seed,
         checkpoint=checkpoint,
@@ -68,8 +69,9 @@ def finetune(
 
 def own_view(text: str, teacher: Extractor) -> Lesson:
     """What the model says now, as a lesson. The scores are uncalibrated, so its calibration stays valid."""
-    scores = Task().probabilities(teacher.logits([text])[0]).tolist()
-    relations = teacher.read_one(text, teacher.manifest.tasks["causal"].threshold).relations
+    windows = list(map(teacher.finish, teacher.windows(text)))
+    scores = Task().probabilities(teacher.highest_logits(windows)).tolist()
+    relations = teacher.read_windows(text, windows, teacher.manifest.tasks["causal"].threshold).relations
     return Lesson(text, dict(zip(TASKS, scores, strict=True)), relations)
 
 

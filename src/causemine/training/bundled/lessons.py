@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from causemine.datasets import Example
 from causemine.records import SIGNS, STATUSES, Relation
-from causemine.runtime.decoding import CAUSE, CAUSE_BEGIN, CUE, EFFECT, EFFECT_BEGIN, OUTSIDE
+from causemine.runtime.decoding import CAUSE, CAUSE_BEGIN, CUE, EFFECT, EFFECT_BEGIN, OUTSIDE, TAGS
 from causemine.runtime.tidying import Bounds
 from causemine.runtime.tokens import Windower
 
@@ -28,19 +31,20 @@ class Lesson:
 
 
 class Tagging(NamedTuple):
+    """One relation: the probability of each tag (tokens, tags), and of each status and then each sign."""
+
     cue_token: int
-    tags: list[int]
-    status: int
-    sign: int
+    tags: NDArray[np.float16]
+    kinds: NDArray[np.float16]
     weight: float
 
 
 class Encoded(NamedTuple):
-    """`cues` is the probability that a cue starts at each token, or None where spans are unknown."""
+    """`cues` is the probability that a cue starts at each token. It and `targets` may be `UNKNOWN`."""
 
-    ids: list[int]
-    targets: list[float]
-    cues: list[float] | None
+    ids: NDArray[np.int64]
+    targets: NDArray[np.float32]
+    cues: NDArray[np.float32]
     taggings: list[Tagging]
 
 
@@ -54,11 +58,10 @@ def encode(lesson: Lesson, windower: Windower) -> list[Encoded]:
         taggings = [found for relation in lesson.relations or () if (found := tagging(relation, offsets))]
         if len(windows) > 1 and lesson.relations and not taggings:
             targets = [target if target < 0.5 else UNKNOWN for target in targets]
-        cues = None if lesson.relations is None else [0.0] * len(offsets)
+        cues = np.full(len(offsets), UNKNOWN if lesson.relations is None else 0, np.float32)
         for found in taggings:
-            assert cues is not None
             cues[found.cue_token] = max(cues[found.cue_token], found.weight)
-        items.append(Encoded(window.ids, targets, cues, taggings))
+        items.append(Encoded(np.array(window.ids), np.array(targets, np.float32), cues, taggings))
     return items
 
 
@@ -75,4 +78,5 @@ def tagging(relation: Relation, offsets: Sequence[Bounds]) -> Tagging | None:
     if (cue and CUE not in tags) or set(tags) <= {OUTSIDE, CUE}:
         return None
     cue_token = tags.index(CUE) if cue else 0
-    return Tagging(cue_token, tags, STATUSES.index(relation.status), SIGNS.index(relation.sign), relation.score)
+    kinds = [status == relation.status for status in STATUSES] + [sign == relation.sign for sign in SIGNS]
+    return Tagging(cue_token, np.eye(len(TAGS), dtype=np.float16)[tags], np.array(kinds, np.float16), relation.score)
