@@ -91,9 +91,9 @@ def plot(points: dict[str, Point], path: Path) -> None:
     for name, (score, (low, high), rate) in points.items():
         colour = "C0" if name.startswith("causemine") else "0.4"
         axes.errorbar(rate, 100 * score, [[100 * (score - low)], [100 * (high - score)]], fmt="o", color=colour)
-        axes.annotate(name, (rate, 100 * score), (7, -3), textcoords="offset points", color=colour, size=9)
+        axes.annotate(name, (rate, 100 * low), (0, -11), textcoords="offset points", ha="center", color=colour, size=9)
     axes.set(xscale="log", xlabel="Sentences a second on one core", ylabel="F1 on SemEval-2020")
-    axes.margins(x=0.18)
+    axes.margins(0.1)
     axes.grid(alpha=0.3)
     figure.savefig(path, dpi=110)
 
