@@ -50,7 +50,7 @@ class Material:
 
     @cached_property
     def pool(self) -> list[Row]:
-        """Its scores, from earlier teachers, only decide how often a text is drawn."""
+        """With the scores and relations of earlier teachers."""
         with gzip.open(self.folder / "labels/pool.jsonl.gz", "rb") as file:
             return [row for row in map(orjson.loads, file) if text_id(row["text"]) not in self.held_out]
 

@@ -24,8 +24,7 @@ import causemine
 from causemine.datasets import Example
 from causemine.evaluation.metrics import auroc
 from causemine.miner import Miner
-from causemine.runtime.gate import load_gated
-from causemine.runtime.loading import BUNDLED
+from causemine.runtime.loading import BUNDLED, load_gated
 from causemine.training.bundled.lessons import TASKS, encode
 from causemine.training.bundled.network import ExtractorNetwork
 from causemine.training.loop import Schedule, training_device

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from causemine.runtime.extractor import Extractor, Window
-from causemine.runtime.folder import Task, read_manifest
+from causemine.runtime.folder import Task
 from causemine.runtime.model import Model, Reading, calibrated
-from causemine.runtime.screener import Screener
 
 # In "Damp warps timber" one rare verb is all the evidence, and the encoder costs little: such texts get a lower floor.
 SHORT_TEXT = 60
@@ -36,7 +34,7 @@ class Gated(Model):
 
     batch_size = 32
 
-    def __init__(self, screener: Screener, encoder: Extractor) -> None:
+    def __init__(self, screener: Model, encoder: Extractor) -> None:
         self.screener = screener
         self.encoder = encoder
         self.manifest = encoder.manifest
@@ -95,9 +93,3 @@ class Gated(Model):
             Reading(score, flag, () if spans else None) if is_sure else None
             for score, flag, is_sure in zip(scores[task].tolist(), flags.tolist(), sure.tolist(), strict=True)
         ]
-
-
-def load_gated(folder: Path, device: str = "cpu") -> Gated:
-    """From a folder that holds the two bundled models."""
-    fast, default = folder / "fast", folder / "default"
-    return Gated(Screener(fast, read_manifest(fast)), Extractor(default, read_manifest(default), device))

@@ -1,11 +1,15 @@
 """From a model's name or folder to a running model."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from causemine.errors import ModelError
 from causemine.runtime.folder import damaged, read_manifest
 from causemine.runtime.model import Model
 from causemine.runtime.session import find_provider
+
+if TYPE_CHECKING:
+    from causemine.runtime.extractor import Extractor
 
 BUNDLED = Path(__file__).parent.parent / "models"
 NAMES = ("default", "fast")
@@ -23,11 +27,14 @@ def find_folder(model: str | Path) -> Path:
 def load_model(model: str | Path, device: str = "cpu") -> Model:
     """The gates were fitted to the bundled encoder, so no other model gets them."""
     find_provider(device)
-    if model == "default":
-        from causemine.runtime.gate import load_gated
+    return load_gated(BUNDLED, device) if model == "default" else load_folder(find_folder(model), device)
 
-        return load_gated(BUNDLED, device)
-    return load_folder(find_folder(model), device)
+
+def load_gated(folder: Path, device: str = "cpu") -> Model:
+    """From a folder that holds the two bundled models."""
+    from causemine.runtime.gate import Gated
+
+    return Gated(load_folder(folder / "fast"), cast("Extractor", load_folder(folder / "default", device)))
 
 
 def load_folder(folder: Path, device: str = "cpu") -> Model:
