@@ -14,7 +14,7 @@ from recipes.pretrained import Saved
 
 ENCODER = "FacebookAI/roberta-large"
 # Dev loss rises with a teacher's confidence while its F1 still improves, so only the last weights are judged.
-SCHEDULE = Schedule(epochs=3, learning_rate=2.5e-5, batch_size=96, warmup=0.1, evaluate_every=sys.maxsize)
+SCHEDULE = Schedule(epochs=3, learning_rate=3e-5, batch_size=128, warmup=0.1, evaluate_every=sys.maxsize)
 HEADS = ("sentence", "cue", "distance", "tag", "kinds")  # prefixes of their weights' names
 HEAD_RATE = 1.5e-4
 TAGGER_DEPTH = 3

@@ -18,14 +18,14 @@ from causemine.runtime.tokens import Windower
 from causemine.training.bundled.network import padded
 from causemine.training.loop import on_device, training_device
 from recipes.material import Material, text_id
-from recipes.teacher import ENCODER
 from recipes.tokens import Tokens
 
+REWORDER = "distilbert/distilroberta-base"
 LONGEST = 1000  # characters
-REWORDED, SPLICED = 400_000, 150_000
+REWORDED, SPLICED = 250_000, 120_000
 # How much more often a text is drawn for each task that it is a positive of: the rare ones need more variety.
 DRAWS = {"causal": 2, "fincausal": 2, "counterfactual": 12}
-LABELLED_DRAWS = {"causal": 2, "fincausal": 1, "counterfactual": 3}
+LABELLED_DRAWS = {"causal": 2, "fincausal": 3, "counterfactual": 7}
 MASKED_SHARE = 0.2
 OLD_WORD_COST = 3.0  # off its logit, so that a word stays only where little else fits
 CANDIDATES = 20
@@ -112,4 +112,4 @@ if __name__ == "__main__":
     parser.add_argument("corpora", type=Path, help="NLTK's folder with framenet_v17 and wordnet, unzipped")
     parser.add_argument("output", type=Path, help="a .json file")
     options = parser.parse_args()
-    gather(Material(options.material), lexicon_examples(options.corpora), options.output, ENCODER)
+    gather(Material(options.material), lexicon_examples(options.corpora), options.output, REWORDER)

@@ -54,7 +54,7 @@ def test_the_papers_own_protocol_with_several_seeds(reproduce, tmp_path):
     [drnn] = (line for line in result.stdout.splitlines() if line.startswith("| DRNN"))
     assert "±" in drnn
     assert "(69.8)" in drnn
-    assert result.stdout.count(NOT_RUN) == 7
+    assert result.stdout.count(NOT_RUN) == 6
     saved = json.loads((tmp_path / "paper/semeval2020.drnn.seed1.json").read_text())
     assert (saved["training"]["epochs"], saved["settings"]["dropout"]) == (20, 0.5)
 
@@ -64,7 +64,7 @@ def test_an_experiment_that_cannot_run_is_named_and_the_rest_go_on(reproduce, mo
     result = reproduce("mcdn-8", "--only=*.fasttext", "--only=*.glove-6b")
     assert result.exit_code == 1
     assert "fasttext was not run: there is no vector file" in result.stderr
-    assert result.stdout.count(NOT_RUN) == 7
+    assert result.stdout.count(NOT_RUN) == 6
 
 
 def test_unknown_names_are_refused(reproduce):
