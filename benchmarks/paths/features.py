@@ -6,7 +6,7 @@ from functools import partial
 from benchmarks.paths import programs
 from benchmarks.paths.interfaces import Way, command, corpus, http, library
 from benchmarks.paths.material import FILING, FORMATS, LARGE, ONE, TINY, Inputs, Material
-from benchmarks.paths.tables import COST_COLUMNS, Tables, measured
+from benchmarks.paths.tables import COST_COLUMNS, Costs, Tables, measured
 from causemine.writers import EXTENSIONS
 
 # The large inputs. Each takes several seconds, and all of them together some minutes.
@@ -23,14 +23,17 @@ def _compare(tables: Tables, feature: str, inputs: Inputs, large: tuple[int, str
     """A row for each interface. The library is the first."""
     tables.head("Features", ("Feature", "Through"), (*COST_COLUMNS, "Share, tiny", "Share, large"))
     count, unit = large
-    first = None
-    for interface, way in ways.items():
-        what, costs = f"{feature} through {interface}", measured(way, inputs)
-        shares = [tables.share(what, first, costs, size) if first else "" for size in (TINY, LARGE)]
-        tables.row(
-            "" if first else f"{feature}, {count:,} {unit}", interface, *tables.cells(what, costs, count), *shares
-        )
-        first = first or costs
+
+    def rows(first: Costs, *others: Costs) -> list[list[str]]:
+        made = []
+        for interface, costs in zip(ways, (first, *others), strict=True):
+            what = f"{feature} through {interface}"
+            shares = [tables.share(what, first, costs, size) if made else "" for size in (TINY, LARGE)]
+            title = "" if made else f"{feature}, {count:,} {unit}"
+            made.append([title, interface, *tables.cells(what, costs, count), *shares])
+        return made
+
+    tables.settled(lambda: [measured(way, inputs) for way in ways.values()], rows)
 
 
 def _mining(material: Material, tables: Tables, line: str, count: int, model: str, options: str) -> None:
@@ -79,23 +82,31 @@ def train(material: Material, tables: Tables) -> None:
     _compare(tables, "`train`", material.labels(count), (count, "rows"), ways)
 
 
-def _shares(tables: Tables, what: str, inputs: Inputs, in_library: Way, others: dict[str, Way]) -> list[str]:
-    first = measured(in_library, inputs, (ONE, LARGE))
-    return [
-        tables.share(f"{what} through {interface}", first, measured(way, inputs, (ONE, LARGE)), LARGE)
-        for interface, way in others.items()
-    ]
+def _format_row(
+    tables: Tables, what: str, count: int, alone: tuple[Way, Inputs], documents: Inputs, ways: dict[str, Way]
+) -> None:
+    """A reader or a writer alone, then its shares when `ways` mine `documents`. The library is the first."""
+
+    def rows(own: Costs, first: Costs, *others: Costs) -> list[list[str]]:
+        interfaces = zip(list(ways)[1:], others, strict=True)
+        shares = [tables.share(f"{what} through {interface}", first, costs, LARGE) for interface, costs in interfaces]
+        return [[f"`{what.split()[-1]}`", *tables.cells(what, own, count), *shares]]
+
+    tables.settled(lambda: [measured(*alone), *(measured(way, documents, (ONE, LARGE)) for way in ways.values())], rows)
 
 
 def readers(material: Material, tables: Tables) -> None:
     count = material.scaled(FORMAT_SENTENCES)
     tables.head(f"Readers, {count:,} sentences", ["Format"], (*COST_COLUMNS, "Share, command", "Share, corpus"))
     for extension in FORMATS:
-        what, inputs = f"reading {extension}", material.documents(extension, count)
-        alone = tables.cells(what, measured(library(programs.read, "nothing", warm_up=inputs[ONE]), inputs), count)
-        in_library = library(partial(programs.mine, method="detect", model="fast"), warm_up=inputs[ONE])
-        others = {"command": command("detect --fast"), "corpus": corpus("--fast")}
-        tables.row(f"`.{extension}`", *alone, *_shares(tables, what, inputs, in_library, others))
+        inputs = material.documents(extension, count)
+        ways = {
+            "library": library(partial(programs.mine, method="detect", model="fast"), warm_up=inputs[ONE]),
+            "command": command("detect --fast"),
+            "corpus": corpus("--fast"),
+        }
+        alone = library(programs.read, "nothing", warm_up=inputs[ONE])
+        _format_row(tables, f"reading .{extension}", count, (alone, inputs), inputs, ways)
 
 
 def writers(material: Material, tables: Tables) -> None:
@@ -104,11 +115,13 @@ def writers(material: Material, tables: Tables) -> None:
     results, documents = material.results(count), material.documents("txt", count)
     scoring = partial(programs.mine, method="detect", model="fast", keep_all=True)
     for extension in (extension for extension in EXTENSIONS if extension != ".html"):  # that is the report
-        what, output = f"writing {extension}", f"out{extension}"
-        alone = tables.cells(what, measured(library(programs.write, output, warm_up=results[ONE]), results), count)
-        in_library = library(scoring, output, warm_up=documents[ONE])
-        others = {"command": command("detect --fast --all", output)}
-        tables.row(f"`{extension}`", *alone, *_shares(tables, what, documents, in_library, others))
+        output = f"out{extension}"
+        ways = {
+            "library": library(scoring, output, warm_up=documents[ONE]),
+            "command": command("detect --fast --all", output),
+        }
+        alone = library(programs.write, output, warm_up=results[ONE])
+        _format_row(tables, f"writing {extension}", count, (alone, results), documents, ways)
 
 
 PARTS: dict[str, Callable[[Material, Tables], None]] = {

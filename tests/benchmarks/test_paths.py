@@ -52,3 +52,17 @@ def test_misses_are_marked_and_start_up_hides_none():
     assert tables.share("slow", library, costs(9, 1, 5), LARGE) == "**80%**"
     assert tables.share("wrong", library, costs(9, 1, 4, records=6), LARGE) == "**6 records, not 7**"
     assert len(tables.misses) == 4
+
+
+@pytest.mark.parametrize(
+    ("library_times", "other_times", "share"),
+    [([4], [4], "100%"), ([4, 6], [8, 4], "100%"), ([4, 2, 4], [8, 4, 4], "**50%**")],
+    ids=["no miss", "one slow run", "a real gap"],
+)
+def test_a_miss_is_measured_again_on_both_sides(capsys, library_times, other_times, share):
+    tables, runs = Tables(cpu_time=False), zip(library_times, other_times, strict=True)
+    tables.settled(
+        lambda: [costs(0, 1, seconds) for seconds in next(runs)],
+        lambda library, other: [[tables.share("other", library, other, LARGE)]],
+    )
+    assert (capsys.readouterr().out, len(tables.misses)) == (f"| {share} |\n", share.count("**") // 2)
