@@ -20,7 +20,7 @@ TOLERANCE = 1e-3 if torch.cuda.is_available() else 1e-4  # cuDNN rounds its prod
 SCHEDULE = Schedule(epochs=8, learning_rate=5e-3, batch_size=16)
 VARIANTS = {name: {} for name in (*WORD_NETWORKS, "bert", "distilbert", "roberta", "xlnet")} | {
     "transformer flattened": {"pooling": "flatten", "unknown_words": "trainable"},
-    "bert with markers": {"show_marker": True, "frozen_layers": 0},
+    "bert with markers": {"show_marker": True},
 }
 AWKWARD = [
     "",

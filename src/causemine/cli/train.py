@@ -63,7 +63,7 @@ def train(
     if changes and not architecture:
         raise UsageError(f"{', '.join(flags.values())} can only be used with --architecture")
     dataset = load_dataset(data, text_column=text_column, label_column=label_column, seed=seed, on_note=say)
-    dataset.check_trainable(needs_both_classes=bool(architecture) or not dataset.has_spans)  # before the slow imports
+    dataset.check_trainable(fine_tuning=not architecture)  # before the slow imports
 
     with needs_extra("train"):
         from causemine.training.card import comparison

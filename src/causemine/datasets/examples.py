@@ -29,6 +29,10 @@ class Example:
     relations: tuple[Relation, ...] | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def marker_text(self) -> str:
+        return self.text[slice(*self.marker)] if self.marker else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
@@ -51,7 +55,8 @@ class Dataset:
         seen = [[(row.text, row.label, row.marker, row.relations) for row in part] for part in (self.train, self.dev)]
         return hashlib.sha256(ascii((self.task, seen)).encode()).hexdigest()
 
-    def check_trainable(self, *, needs_both_classes: bool = True) -> None:
+    def check_trainable(self, *, fine_tuning: bool = False) -> None:
+        """Fine-tuning can learn from spans alone. All else needs both classes."""
         counts = Counter(example.label for example in (*self.train, *self.dev, *self.test))
         if counts.total() < FEWEST_ROWS:
             raise DataError(
@@ -60,7 +65,7 @@ class Dataset:
             )
         if not self.train or not self.dev:
             raise DataError(f"{self.name} has too few different texts to set some aside. Label more texts")
-        if not needs_both_classes:
+        if fine_tuning and self.has_spans:
             return
         if len(counts) == 1:
             raise DataError(

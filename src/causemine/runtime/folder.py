@@ -63,8 +63,8 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{folder} has model format version {fields['format_version']}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade causemine"
             )
-        if fields["kind"] not in get_args(Kind):
-            raise ValueError(f"unknown kind {fields['kind']!r}")
+        if fields["format_version"] < 1 or fields["kind"] not in get_args(Kind):
+            raise ValueError(f"unknown format {fields['format_version']} or kind {fields['kind']!r}")
         tasks = {name: Task(**task) for name, task in fields["tasks"].items()}
         manifest = Manifest(fields["kind"], tasks, dict(fields["settings"]), dict(fields["files"]))
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:

@@ -115,10 +115,7 @@ def _encoder(recipe: Recipe) -> tuple[Network, Tokenizer]:
     body, tokenizer, limit = load_pretrained(recipe.architecture)
     if recipe.max_tokens > limit:
         raise UsageError(f"{recipe.architecture} reads at most {limit} tokens at once. Lower --max-tokens")
-    network = Encoder(body, recipe.dropout, marked=recipe.show_marker)
-    if recipe.frozen_layers is not None:
-        network.freeze(recipe.frozen_layers)
-    return network, tokenizer
+    return Encoder(body, recipe.dropout, marked=recipe.show_marker), tokenizer
 
 
 def train(untrained: Candidate, dataset: Dataset, seed: int, title: str) -> Candidate:

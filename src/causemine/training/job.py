@@ -37,7 +37,7 @@ def train_model(
 
     A model already in `folder` stays until the new one is complete. A killed run resumes when it is repeated.
     """
-    dataset.check_trainable(needs_both_classes=bool(recipe) or not dataset.has_spans)
+    dataset.check_trainable(fine_tuning=not recipe)
     if threads:
         torch.set_num_threads(threads)
     base_miner = load(base, threads=threads)

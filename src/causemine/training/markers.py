@@ -21,6 +21,6 @@ COUNTERFACTUAL = "if; unless; without; wish; wishes; wished"
 
 def marker_lexicon(dataset: Dataset) -> list[str]:
     """The markers of the training data, or a default list where it has none."""
-    phrases = [example.text[slice(*example.marker)] for example in dataset.train if example.marker]
+    phrases = [example.marker_text for example in dataset.train if example.marker]
     phrases = phrases or (COUNTERFACTUAL if dataset.task == "counterfactual" else CAUSAL).split(";")
     return sorted({" ".join(words(phrase)) for phrase in phrases} - {""})

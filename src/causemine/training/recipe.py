@@ -33,7 +33,6 @@ class Recipe:
     # Encoders, which use the alpha-weighted loss:
     alphas: tuple[float, ...] = (1.0,)  # one network is trained for each, and the best on dev is kept
     show_marker: bool = False
-    frozen_layers: int | None = None  # 0 freezes only the embeddings
 
     @property
     def is_encoder(self) -> bool:
@@ -54,7 +53,7 @@ def applies(setting: str, architecture: str) -> bool:
     if setting == "pooling":
         return architecture in ("mcdn", "transformer")
     if architecture in WORD_NETWORKS:
-        return setting not in ("alphas", "show_marker", "frozen_layers")
+        return setting not in ("alphas", "show_marker")
     return setting not in ("focal_alpha", "vectors", "unknown_words")
 
 

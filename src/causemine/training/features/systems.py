@@ -15,7 +15,7 @@ from causemine.datasets import Dataset, Example
 from causemine.evaluation.metrics import f1
 from causemine.training.features.lexical import Features, interactions, lexical_features
 
-Scorer = Callable[[Sequence[Example]], NDArray[np.floating]]
+Scorer = Callable[[Sequence[Example]], NDArray[np.floating]]  # above zero means causal
 
 DIVERGENCE_CAP = 10.0
 HASHED_FEATURES = 2**21
@@ -52,7 +52,7 @@ def fit_system(system: str, dataset: Dataset, seed: int) -> tuple[Scorer, dict[s
 
 
 def marker_of(example: Example) -> str:
-    return example.text[slice(*example.marker or (0, 0))].lower()
+    return example.marker_text.lower()
 
 
 def _most_common_class(train: Sequence[Example]) -> Scorer:

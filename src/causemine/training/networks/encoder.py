@@ -36,12 +36,6 @@ class Encoder(Network):
         summary = pick(states, mask.sum(1, keepdim=True) - 1) if self.class_token_is_last else states
         return two_way_logit(self.output, self.dropout(summary[:, 0]))
 
-    def freeze(self, layers: int) -> None:
-        """Train only what lies above the lowest `layers` blocks, which then need no backward pass."""
-        blocks = next(module for module in self.body.modules() if isinstance(module, nn.ModuleList))
-        self.body.requires_grad_(False)
-        blocks[layers:].requires_grad_(True)
-
 
 def load_pretrained(name: str) -> tuple[transformers.PreTrainedModel, Tokenizer, int]:
     """The encoder, its tokenizer and its length limit, from a Hugging Face name or a folder."""

@@ -28,11 +28,11 @@ def errors_by_marker(dataset: Dataset, predictions: Iterable[bool]) -> dict[str,
     names: dict[tuple[str, ...], str] = {}
 
     def lemma(example: Example) -> str:
-        spelled = words(example.text[slice(*example.marker or (0, 0))])
+        spelled = words(example.marker_text)
         stems = tuple(stemmer.stem(IRREGULAR.get(word, word)) for word in spelled)
         return names.setdefault(stems, " ".join(spelled))
 
-    for example in sorted([*dataset.test, *dataset.train], key=_marker_length):
+    for example in sorted([*dataset.test, *dataset.train], key=lambda example: len(example.marker_text)):
         lemma(example)  # the shortest spelling names the group
     wrong = [example for example, said in zip(dataset.test, predictions, strict=True) if said != example.label]
     groups = {
@@ -44,15 +44,10 @@ def errors_by_marker(dataset: Dataset, predictions: Iterable[bool]) -> dict[str,
     return {name: dict(Counter(map(lemma, group)).most_common(MARKERS_SHOWN)) for name, group in groups.items()}
 
 
-def _marker_length(example: Example) -> int:
-    start, end = example.marker or (0, 0)
-    return end - start
-
-
 def zero_shot_corpus() -> list[Example]:
     """Table 9: SemEval-2010 Cause-Effect sentences that hold a causal AltLex, and as many of other relations."""
     causal = [example for example in load_dataset(ALTLEX).train if example.label and example.marker]
-    markers = {f" {' '.join(words(example.text[slice(*example.marker or ())]))} " for example in causal}
+    markers = {f" {' '.join(words(example.marker_text))} " for example in causal}
     semeval = load_dataset("semeval2010")
     examples = [*semeval.train, *semeval.dev, *semeval.test]
     spaced = {example.text: f" {' '.join(words(example.text))} " for example in examples}

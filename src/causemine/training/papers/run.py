@@ -8,12 +8,11 @@ from dataclasses import asdict, replace
 from fnmatch import fnmatchcase
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from causemine.datasets import Dataset, Example, load_dataset
+from causemine.datasets import Dataset, load_dataset
 from causemine.errors import CausemineError, UsageError, needs_extra
 from causemine.evaluation.calibration import best_threshold
 from causemine.evaluation.metrics import f1, interval, measure, weighted_f1
@@ -25,7 +24,8 @@ from causemine.training.papers.protocols import recipe_for
 from causemine.training.papers.results import Result, Results
 from causemine.training.recipe import WORD_NETWORKS
 
-Scorer = Callable[[Sequence[Example]], NDArray[np.floating]]  # above zero means causal
+if TYPE_CHECKING:
+    from causemine.training.features.systems import Scorer
 
 
 def run_missing(
@@ -84,7 +84,7 @@ def _run_network(experiment: Experiment, protocol: Protocol, seed: int, dataset:
     }
 
 
-def _scored(experiment: Experiment, dataset: Dataset, scorer: Scorer) -> Result:
+def _scored(experiment: Experiment, dataset: Dataset, scorer: "Scorer") -> Result:
     result: Result = {}
     logits, labels = {}, {}
     for part, examples in (("dev", dataset.dev), ("test", dataset.test)):
