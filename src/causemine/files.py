@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from causemine.errors import UsageError, WriteError
@@ -38,8 +38,13 @@ def write_errors(path: Path) -> Iterator[None]:
 
 def protect_inputs(inputs: Iterable[Path], output: Path | None) -> None:
     """Refuse an output that is one of the inputs, under any name."""
-    if output and output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
-        raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
+    if not output or not output.exists():
+        return
+    existing = output.stat()
+    for path in inputs:
+        with suppress(OSError):  # its reader will say what is wrong
+            if os.path.samestat(path.stat(), existing):
+                raise UsageError(f"{output} is one of the inputs, and would be overwritten. Write the output elsewhere")
 
 
 def has_utf8_name(path: Path) -> bool:

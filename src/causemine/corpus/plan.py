@@ -11,6 +11,7 @@ from causemine.corpus.settings import Settings
 # kill, and large enough that a crawl does not become millions of files.
 _SHARDS_WANTED = 64
 _SHARD_CHARS = (50_000, 50_000_000)
+_LEAST_FAST_CHARS = 500_000  # under this, writing a shard is a noticeable part of screening it
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class Plan:
     @classmethod
     def make(cls, inputs: list[Input], settings: Settings) -> Self:
         least, most = _SHARD_CHARS
+        least = _LEAST_FAST_CHARS if settings.model == "fast" else least
         shard_chars = min(max(sum(file.size for file in inputs) // _SHARDS_WANTED, least), most)
         groups: list[list[Input]] = []
         room = 0

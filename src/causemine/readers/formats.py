@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path, PurePath
+from os.path import splitext
+from pathlib import Path
 from typing import IO
 
 from causemine.errors import ReadError
@@ -78,22 +79,23 @@ def format_named(path: str | Path) -> str | None:
 
 
 def suffix_of(path: str | Path) -> str:
-    name = PurePath(str(path).lower())
-    return PurePath(name.stem).suffix if name.suffix in _PACKED else name.suffix
+    stem, suffix = splitext(str(path).lower())  # noqa: PTH122 (pathlib would outweigh reading a small file)
+    return splitext(stem)[1] if suffix in _PACKED else suffix  # noqa: PTH122
 
 
 @contextmanager
 def open_source(path: str | Path, name: str | None = None) -> Iterator[Source]:
     # Under any locale, a file's name is most likely UTF-8. Where it is not, escapes keep two names apart.
     name = (name or str(path)).encode(errors=sys.getfilesystemencodeerrors()).decode(errors="backslashreplace")
+    file = path if isinstance(path, Path) else Path(path)
     try:
-        stream = Path(path).open("rb")  # noqa: SIM115 (only opening is guarded, not the caller's block)
+        stream = file.open("rb")
     except FileNotFoundError:
         raise ReadError(name, "no such file; check the path") from None
     except (OSError, ValueError) as error:
         raise ReadError(name, f"cannot be opened: {getattr(error, 'strerror', error)}") from None
     with stream:
-        yield Source(name, stream, Path(path) if Path(path).is_file() else None)
+        yield Source(name, stream, file if file.is_file() else None)
 
 
 def format_of(source: Source, suffix: str) -> str:
