@@ -9,14 +9,16 @@ from typer.testing import CliRunner
 
 from causemine.cli.app import app
 from causemine.datasets import BENCHMARKS
-from causemine.errors import UsageError
+from causemine.errors import UsageError, WriteError
 from causemine.evaluation import metrics
+from causemine.training import loop
 from causemine.training.features import systems
 from causemine.training.papers import probes, protocols, run
 from causemine.training.papers.experiments import ENCODERS, VECTORS
 from causemine.training.papers.published import TABLES
 from causemine.training.papers.results import Results
 from causemine.training.papers.tables import NOT_RUN, markdown
+from causemine.training.progress import Progress
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -65,6 +67,32 @@ def test_an_experiment_that_cannot_run_is_named_and_the_rest_go_on(reproduce, mo
     assert result.exit_code == 1
     assert "fasttext was not run: there is no vector file" in result.stderr
     assert result.stdout.count(NOT_RUN) == 6
+
+
+@pytest.mark.parametrize(("stop", "code"), [(KeyboardInterrupt, 130), (SystemExit(143), 143)], ids=["ctrl-c", "kill"])
+def test_an_interrupted_run_resumes_to_the_same_result(reproduce, tmp_path, monkeypatch, stop, code):
+    def interrupt(*_):
+        raise stop
+
+    line, result = ("mcdn-4", "--only=*.drnn"), tmp_path / "short/semeval2020.drnn.seed0.json"
+    reproduce(*line)
+    unbroken = json.loads(result.read_text())
+    result.unlink()
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "evaluated", interrupt)
+        assert (reproduce(*line).exit_code, result.exists()) == (code, False)
+    assert "resuming at step" in reproduce(*line).stderr
+    resumed = json.loads(result.read_text())
+    assert (resumed["test"], resumed["training"]["history"]) == (unbroken["test"], unbroken["training"]["history"])
+    assert not list(tmp_path.glob("short/*.unfinished"))
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_any_run(reproduce, tmp_path, monkeypatch):
+    (tmp_path / "short").touch()
+    monkeypatch.delattr(run, "run")
+    with pytest.raises(WriteError, match="cannot write"):
+        reproduce("mcdn-4")
 
 
 def test_unknown_names_are_refused(reproduce):

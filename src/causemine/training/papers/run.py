@@ -16,6 +16,7 @@ from causemine.datasets import Dataset, load_dataset
 from causemine.errors import CausemineError, UsageError, needs_extra
 from causemine.evaluation.calibration import best_threshold
 from causemine.evaluation.metrics import f1, interval, measure, weighted_f1
+from causemine.files import write_errors
 from causemine.training.classifier import build, train
 from causemine.training.loop import mixed_precision
 from causemine.training.papers import probes
@@ -36,6 +37,8 @@ def run_missing(
     chosen = [one for one in unique if any(fnmatchcase(one.name, pattern) for pattern in patterns)]
     if unique and not chosen:
         raise UsageError(f"--only matches none of these experiments: {', '.join(one.name for one in unique)}")
+    with write_errors(results.folder):  # before hours of training
+        results.folder.mkdir(parents=True, exist_ok=True)
     failed = set()
     for seed, experiment in product(range(seeds), chosen):
         if experiment not in failed and not results.path(experiment, seed).exists():
