@@ -46,7 +46,8 @@ def bundle(material: Material, student: Saved, screener_weights: list[Path], out
     cue = calibrated_cues(material.dev("causal"), raw)
     raw.manifest, raw.cue_task = replace(raw.manifest, tasks=tasks), cue
     early, wanted = trace(raw, unseen)
-    on_dev = {task: trace(raw, texts(rows))[0] for task, rows in dev.items()}
+    places = {text: place for place, text in enumerate(unseen)}
+    on_dev = {task: early[:, [places[row.text] for row in rows]] for task, rows in dev.items()}
     exits = [
         fit_gate(
             calibrated_tasks(dev, {task: found[number] for task, found in on_dev.items()}), logits, wanted, len(hard)

@@ -65,6 +65,7 @@ class Outcome:
     history: list[tuple[int, float, float]] = field(default_factory=list)
 
 
+@cache
 def training_device() -> torch.device:
     torch.backends.cuda.enable_cudnn_sdp(False)  # its attention makes a plan for each shape, and batches have many
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -73,7 +74,7 @@ def training_device() -> torch.device:
 def on_device(values: ArrayLike) -> Tensor:
     """From pinned memory, a copy to a GPU does not wait for the work before it."""
     tensor = torch.from_numpy(np.asarray(values))
-    return tensor.pin_memory().cuda(non_blocking=True) if torch.cuda.is_available() else tensor
+    return tensor.pin_memory().cuda(non_blocking=True) if training_device().type == "cuda" else tensor
 
 
 @cache
