@@ -1,12 +1,13 @@
-"""Without a GPU: fine-tune a finished student on the labels, and give it early exits."""
+"""Without a GPU: fine-tune a finished student on the labels and the pool, in the shape of the last round."""
 
 import argparse
+import heapq
 import random
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
@@ -20,13 +21,24 @@ from causemine.training.bundled.network import ExtractorNetwork
 from causemine.training.loop import Schedule, fit
 from recipes.material import SPARE_BELOW, Material, Row
 from recipes.pretrained import Saved, encoder_weights, new_heads
-from recipes.student import EXITS
+from recipes.student import EXITS, ROUNDS, part_way, pruned
 
-SCHEDULE = Schedule(epochs=1, learning_rate=1.2e-4)
-EXIT_RATE = 1e-3
-KEPT = 0.7  # of the change in each weight: staying near the start does better on dev
-# Beside one pass over the causal labels. The pool keeps the many plain negatives that those lack.
-DRAWS = {"causal": 16_000, "counterfactual": 7000, "fincausal": 4000, "pool": 12_000}
+
+class Plan(NamedTuple):
+    """How many texts to draw from each labelled set, and from the pool, which has the plain negatives."""
+
+    draws: Mapping[str, int]
+    rate: float
+
+
+PLANS = {
+    "long": Plan({"causal": 106_000, "counterfactual": 23_000, "fincausal": 12_000, "pool": 100_000}, 1.6e-4),
+    "short": Plan({"causal": 16_000, "counterfactual": 12_000, "fincausal": 6000, "pool": 7000}, 1e-4),
+}
+BATCH = 40
+TASK_WEIGHTS = (1.5, 2.0, 2.0)
+HEAD_RATE_SHARE = 3.0  # for the parts that the given student lacks
+LIKELY_COUNTERFACTUAL = 0.1  # such pool texts are few, so every one is added
 GIVEN_NAMES = {
     "tagger.mix": "tagger.self_attn.out_proj",
     "tagger.attention_norm": "tagger.norm1",
@@ -64,37 +76,44 @@ def with_pool_scores(lesson: Lesson, pool: Mapping[str, Row]) -> Lesson:
     return Lesson(lesson.text, {**scored.targets, **lesson.targets}, relations)
 
 
-def mixture(material: Material) -> list[Lesson]:
+def odds(row: Row) -> float:
+    """How much more often a pool text is drawn for being a positive. The rare tasks need theirs most."""
+    return 0.6 + 1.2 * row["causal"] + 1.5 * row["fincausal"] ** 0.5 + 16 * row["counterfactual"] ** 0.7
+
+
+def mixture(material: Material, draws: Mapping[str, int]) -> list[Lesson]:
     generator, pool = random.Random(0), {row["text"]: row for row in material.pool}
-    sources = {task: material.train(task) for task in TASKS}
-    sources["pool"] = [Lesson(row["text"], {}) for row in material.pool if row["id"] >= SPARE_BELOW]
-    drawn = (generator.sample(sources[name], min(count, len(sources[name]))) for name, count in DRAWS.items())
-    return [with_pool_scores(lesson, pool) for lesson in chain(sources["causal"], *drawn)]
+    lessons = []
+    for task in TASKS:
+        labelled = [with_pool_scores(lesson, pool) for lesson in material.train(task)]
+        passes, rest = divmod(draws[task], len(labelled))
+        lessons += labelled * passes + generator.sample(labelled, rest)
+    rows = [row for row in material.pool if row["id"] >= SPARE_BELOW]
+    drawn = heapq.nlargest(draws["pool"], rows, key=lambda row: generator.random() ** (1 / odds(row)))
+    drawn += [row for row in rows if row["counterfactual"] > LIKELY_COUNTERFACTUAL]
+    return [*lessons, *map(pool_lesson, drawn)]
 
 
-def refine(material: Material, start: Saved, output: Path) -> Saved:
-    before, windower = start.weights(), start.windower()
-    heads = new_heads(len(before["norm.weight"]), EXITS, 0)
-    network = ExtractorNetwork({**{name: heads[name] for name in heads if name.startswith("exits.")}, **before})
+def refine(material: Material, start: Saved, output: Path, plan: Plan) -> Saved:
+    windower, weights = start.windower(), start.weights()
+    items = [item for lesson in mixture(material, plan.draws) for item in encode(lesson, windower)]
+    before = pruned({**new_heads(len(weights["norm.weight"]), EXITS, 0), **weights}, items, ROUNDS[-1])
+    network = ExtractorNetwork(before)
     network.words.requires_grad_(False)  # half the weights; a short run would move only the few words that it sees
-    items = [item for lesson in mixture(material) for item in encode(lesson, windower)]
-    checkpoint, lengths = output.with_suffix(".checkpoint"), [len(item.ids) for item in items]
+    checkpoint = output.with_suffix(".checkpoint")
     # One pass with a falling rate: the last weights are the ones to keep, so there is nothing to choose on dev.
     fit(
         network,
         items,
-        lengths,
-        network.loss,
+        [len(item.ids) for item in items],
+        lambda batch: network.loss(batch, TASK_WEIGHTS),
         lambda: 0.0,
-        SCHEDULE,
+        Schedule(1, plan.rate, BATCH, weight_decay=0.03, warmup=0.03),
         seed=0,
         checkpoint=checkpoint,
-        rates={("exits",): EXIT_RATE},
+        rates={("exits", "tagger2"): HEAD_RATE_SHARE * plan.rate},
     )
-    after = network.weights()
-    saved = start.with_weights(
-        {**after, **{name: old + KEPT * (after[name] - old) for name, old in before.items()}}, output
-    )
+    saved = start.with_weights(part_way(before, network.weights()), output)
     checkpoint.unlink(missing_ok=True)
     return saved
 
@@ -104,9 +123,10 @@ if __name__ == "__main__":
     parser.add_argument("material", type=Path)
     parser.add_argument("output", type=Path, help="a folder")
     parser.add_argument("--start", type=Path, help="an earlier stage's folder; by default the material's student")
+    parser.add_argument("--plan", choices=PLANS, default="long")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         student = (
             Saved(options.start) if options.start else given_student(options.material / "distilled", Path(scratch))
         )
-        refine(Material(options.material), student, options.output)
+        refine(Material(options.material), student, options.output, PLANS[options.plan])

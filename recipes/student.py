@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from causemine.runtime.folder import TOKENIZER
+from causemine.runtime.graphs import Weights
 from causemine.training.bundled.lessons import Encoded
 from causemine.training.bundled.network import ExtractorNetwork
 from causemine.training.loop import Schedule, fit
@@ -33,15 +34,29 @@ class Round(NamedTuple):
 
 
 ROUNDS = (Round(12, 1536, 2, 4e-4), Round(12, 512, 4, 4e-4), Round(8, 512, 4, 3e-4))
+# For a student that is already trained: one round in its own shape.
+FURTHER = Round(8, 512, 1.4, 4e-4)
+KEPT = 0.7  # of the change in each weight of such a student: staying near the start does better on dev
 
 
-def distil(start: Saved, items: Sequence[Encoded], spare: Sequence[Encoded], plan: Round, output: Path) -> Saved:
+def part_way(before: Weights, after: Weights) -> Weights:
+    return {name: old + KEPT * (after[name] - old) for name, old in before.items()}
+
+
+def pruned(weights: Weights, items: Sequence[Encoded], plan: Round) -> Weights:
     generator = random.Random(0)
     batches = (
         sorted(generator.choices(items, k=PRUNING_BATCH), key=lambda item: len(item.ids))
         for _ in range(PRUNING_BATCHES)
     )
-    network = ExtractorNetwork(prune(ExtractorNetwork(start.weights()), batches, plan.heads, plan.units), DROPOUT)
+    network = ExtractorNetwork(weights)
+    if all(layer.heads <= plan.heads and layer.expand.out_features <= plan.units for layer in network.layers):
+        return weights
+    return prune(network, batches, plan.heads, plan.units)
+
+
+def distil(start: Saved, items: Sequence[Encoded], spare: Sequence[Encoded], plan: Round, output: Path) -> Saved:
+    network = ExtractorNetwork(pruned(start.weights(), items, plan), DROPOUT)
     fit(
         network,
         items,
@@ -56,10 +71,20 @@ def distil(start: Saved, items: Sequence[Encoded], spare: Sequence[Encoded], pla
     return start.with_weights(network.weights(), output)
 
 
+def scored_items(scores: Path, student: Saved) -> list[list[Encoded]]:
+    return [Scored.load(scores / f"{part}.safetensors").items(student.windower()) for part in ("train", "spare")]
+
+
+def train_further(scores: Path, start: Saved, output: Path) -> Saved:
+    items, spare = scored_items(scores, start)
+    trained = distil(start, items, spare, FURTHER, output)
+    return start.with_weights(part_way(start.weights(), trained.weights()), output)
+
+
 def run_rounds(scores: Path, output: Path, encoder: str = ENCODER, rounds: Sequence[Round] = ROUNDS) -> Saved:
     """Each round leaves a folder in `output`, and is skipped if that is there."""
     saved = Saved.start(encoder, output / "round-0", 0, EXITS)
-    items, spare = (Scored.load(scores / f"{part}.safetensors").items(saved.windower()) for part in ("train", "spare"))
+    items, spare = scored_items(scores, saved)
     for number, plan in enumerate(rounds, 1):
         folder = output / f"round-{number}"
         saved = Saved(folder) if (folder / TOKENIZER).exists() else distil(saved, items, spare, plan, folder)
@@ -70,5 +95,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scores", type=Path, help="the output of recipes.scoring")
     parser.add_argument("output", type=Path, help="a folder")
+    parser.add_argument("--start", type=Path, help="a trained student's folder; by default the pretrained encoder")
     options = parser.parse_args()
-    print("The student is in", run_rounds(options.scores, options.output).folder)
+    if options.start:
+        train_further(options.scores, Saved(options.start), options.output)
+    else:
+        print("The student is in", run_rounds(options.scores, options.output).folder)

@@ -156,7 +156,7 @@ def test_pruning_cuts_what_has_no_effect(material, encoders, tmp_path):
     torch.testing.assert_close(*(network([item.ids for item in items]).states for network in (pruned, whole)))
 
 
-def test_refining_the_given_student_lowers_its_loss_and_adds_exits(material, encoders, tmp_path, monkeypatch):
+def test_refining_the_given_student_lowers_its_loss_and_gives_it_the_bundled_shape(material, encoders, tmp_path, monkeypatch):
     monkeypatch.setattr(refine, "EXITS", (1,))
     folder, width = shutil.copytree(encoders[1], tmp_path / "given"), SIZES["hidden_size"]
     heads = {
@@ -170,7 +170,11 @@ def test_refining_the_given_student_lowers_its_loss_and_adds_exits(material, enc
     }
     save_file(nn.ModuleDict(heads).state_dict(), folder / "heads.safetensors")
     start = refine.given_student(folder, tmp_path / "start")
-    refined = refine.refine(material, start, tmp_path / "refined").weights()
+    monkeypatch.setattr(student, "PRUNING_BATCHES", 2)
+    plan = refine.Plan({"causal": 400, "counterfactual": 20, "fincausal": 5, "pool": 50}, 1e-3)
+    refined = refine.refine(material, start, tmp_path / "refined", plan).weights()
+    assert refined["layers.0.mix.weight"].shape == (width, width * 8 // 12)
+    assert "tagger2.mix.weight" in refined
     assert refined.pop("exits.1.weight").shape == (4, 2 * width)
     del refined["exits.1.bias"]
     items = [encode(lesson, start.windower())[0] for lesson in material.train("causal")[:30]]
@@ -192,6 +196,8 @@ def test_the_recipes_make_models_that_run(material, encoders, tmp_path, monkeypa
     score(material, tmp_path / "texts.json", teachers, tmp_path / "scores")
     rounds = [student.Round(12, 32, 1, 2e-3), student.Round(8, 16, 2, 2e-3)]
     saved = student.run_rounds(tmp_path / "scores", tmp_path / "student", bert, rounds)
+    further = student.train_further(tmp_path / "scores", saved, tmp_path / "further").weights()
+    assert 0 < np.abs(further["tags.weight"] - saved.weights()["tags.weight"]).max() < 0.05
     screener.distil(tmp_path / "scores", tmp_path / "screener.safetensors", 0, bert)
     bundle(material, saved, [tmp_path / "screener.safetensors"] * 2, tmp_path / "models")
 
