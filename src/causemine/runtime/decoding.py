@@ -20,7 +20,7 @@ WORD = re.compile(r"[$€£¥]?\w+(?:(?:[-‐‑'’/&]|\.(?!(?<=[a-z]{2}\.)[A-Z
 HYPHENS = "-‐‑"
 
 # The log-odds that a span must earn, chosen on dev: high, to keep fragments out, unless its role has no other span.
-SPAN_COST = 3.0
+SPAN_COST = 2.0
 ONLY_SPAN_COST = -2.0
 
 
