@@ -156,7 +156,7 @@ def test_pruning_cuts_what_has_no_effect(material, encoders, tmp_path):
     torch.testing.assert_close(*(network([item.ids for item in items]).states for network in (pruned, whole)))
 
 
-def test_refining_the_given_student_lowers_its_loss_and_gives_it_the_bundled_shape(material, encoders, tmp_path, monkeypatch):
+def test_refining_the_given_student_lowers_its_loss_and_reshapes_it(material, encoders, tmp_path, monkeypatch):
     monkeypatch.setattr(refine, "EXITS", (1,))
     folder, width = shutil.copytree(encoders[1], tmp_path / "given"), SIZES["hidden_size"]
     heads = {
