@@ -66,7 +66,7 @@ def test_an_experiment_that_cannot_run_is_named_and_the_rest_go_on(reproduce, mo
     result = reproduce("mcdn-8", "--only=*.fasttext", "--only=*.glove-6b")
     assert result.exit_code == 1
     assert "fasttext was not run: there is no vector file" in result.stderr
-    assert result.stdout.count(NOT_RUN) == 6
+    assert result.stdout.count(NOT_RUN) == 7
 
 
 @pytest.mark.parametrize(("stop", "code"), [(KeyboardInterrupt, 130), (SystemExit(143), 143)], ids=["ctrl-c", "kill"])
