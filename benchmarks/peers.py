@@ -88,10 +88,11 @@ def reproduced(system: str, rate: float) -> Point:
 def plot(points: dict[str, Point], path: Path) -> None:
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
-    for name, (score, (low, high), rate) in points.items():
+    for place, (name, (score, (low, high), rate)) in enumerate(sorted(points.items(), key=lambda pair: pair[1].rate)):
         colour = "C0" if name.startswith("causemine") else "0.4"
         axes.errorbar(rate, 100 * score, [[100 * (score - low)], [100 * (high - score)]], fmt="o", color=colour)
-        axes.annotate(name, (rate, 100 * low), (0, -11), textcoords="offset points", ha="center", color=colour, size=9)
+        end, gap = (low, -11) if place % 2 else (high, 4)  # neighbours' labels go on opposite sides
+        axes.annotate(name, (rate, 100 * end), (0, gap), textcoords="offset points", ha="center", color=colour, size=9)
     axes.set(xscale="log", xlabel="Sentences a second on one core", ylabel="F1 on SemEval-2020")
     axes.margins(0.1)
     axes.grid(alpha=0.3)
