@@ -44,14 +44,14 @@ def part_way(before: Weights, after: Weights) -> Weights:
 
 
 def pruned(weights: Weights, items: Sequence[Encoded], plan: Round) -> Weights:
+    network = ExtractorNetwork(weights)
+    if all(layer.heads <= plan.heads and layer.expand.out_features <= plan.units for layer in network.layers):
+        return weights
     generator = random.Random(0)
     batches = (
         sorted(generator.choices(items, k=PRUNING_BATCH), key=lambda item: len(item.ids))
         for _ in range(PRUNING_BATCHES)
     )
-    network = ExtractorNetwork(weights)
-    if all(layer.heads <= plan.heads and layer.expand.out_features <= plan.units for layer in network.layers):
-        return weights
     return prune(network, batches, plan.heads, plan.units)
 
 

@@ -127,8 +127,9 @@ class ExtractorNetwork(nn.Module):
         logits, exit_logits, cue_logits, states, mask = self([item.ids for item in items])
         targets, cues = on_device([item.targets for item in items]), padded([item.cues for item in items], UNKNOWN)
         total = known_loss(logits, targets, on_device(np.array(task_weights, "f"))) + known_loss(cue_logits, cues)
+        exit_targets = with_finding(targets, cues)
         for early in exit_logits:
-            total += EXIT_WEIGHT * known_loss(early, with_finding(targets, cues))
+            total += EXIT_WEIGHT * known_loss(early, exit_targets)
         if owners := [row for row, item in enumerate(items) for _ in item.taggings]:
             cue, tags, kinds, weights = zip(*(found for item in items for found in item.taggings), strict=True)
             rows = on_device(owners)

@@ -18,7 +18,7 @@ from causemine.evaluation.calibration import best_threshold
 from causemine.evaluation.metrics import f1, interval, measure, weighted_f1
 from causemine.files import write_errors
 from causemine.training.classifier import build, train
-from causemine.training.loop import mixed_precision
+from causemine.training.loop import mixed_precision, training_device
 from causemine.training.papers import probes
 from causemine.training.papers.experiments import ALTLEX, BOOTSTRAPPED, ENCODERS, Experiment, Protocol
 from causemine.training.papers.protocols import recipe_for
@@ -79,7 +79,7 @@ def _run_network(experiment: Experiment, protocol: Protocol, seed: int, dataset:
     stepping_seconds = outcome.seconds - len(outcome.history) * result["dev_seconds"]
     return {
         "settings": asdict(recipe) | {"alpha": trained.alpha},
-        "device": torch.cuda.get_device_name() if torch.cuda.is_available() else "cpu",
+        "device": torch.cuda.get_device_name() if training_device().type == "cuda" else "cpu",
         "parameters": sum(parameter.numel() for parameter in trained.network.parameters()),
         "training": asdict(outcome),
         "epoch_seconds": stepping_seconds / (outcome.steps * recipe.schedule.batch_size) * len(dataset.train),
